@@ -1,0 +1,30 @@
+// A command and the conditions under which it runs. protocol.h explains the fields.
+#pragma once
+
+#include "plain/plain.h"
+
+typedef struct Job Job;
+struct Job {
+	unsigned number;
+	List argv;
+	List environment;
+	const char *directory;
+	const char *input;
+	const char *output;
+	const char *errors;
+	int exit_status;
+	List remove;
+	const char *scratch;
+	const Job *prepare;
+	List evict;
+	List watch;
+};
+
+// Adds a job, which later calls of job_describe() fill in.
+void job_add(void);
+// Keeps @field. Dies if it is not one of a job.
+void job_describe(const char *field);
+// Dies if there is none.
+const Job *job_find(unsigned long number);
+// The file that the job's first word names, by its own PATH, or NULL. The caller frees it.
+char *job_find_program(const Job *job);

@@ -1,0 +1,16 @@
+agent_sources = files(
+  'cache.c',
+  'child.c',
+  'job.c',
+  'main.c',
+  'reply.c',
+  'run.c',
+  'strays.c',
+  'trace/breakpoints.c',
+  'trace/events.c',
+  'trace/launch.c',
+  'trace/plan.c',
+  'trace/sigtrap.c',
+  'trace/tasks.c',
+  'trace/tracer.c',
+)

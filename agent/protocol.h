@@ -1,0 +1,68 @@
+// What rehone and its agent say to each other. Both directions carry fields: KEY=VALUE, then a NUL.
+#pragma once
+
+// The agent's first field.
+#define AGENT_GREETING "rehone-agent"
+#define AGENT_VERSION "1"
+
+// REQUEST_JOB starts the description of a job, and JOB_* fields fill it in. Jobs are numbered from 0.
+#define REQUEST_JOB "job"
+// Job numbers, separated by spaces. They run in that order, up to the first that fails.
+#define REQUEST_RUN "run"
+
+#define JOB_ARGUMENT "arg"
+#define JOB_ENVIRONMENT "env" // NAME=VALUE sets, NAME alone unsets.
+#define JOB_DIRECTORY "dir"
+#define JOB_STDIN "stdin" // The default is /dev/null.
+#define JOB_STDOUT "stdout" // A file, or a HOST_* stream. The default is a pipe that the agent drains.
+#define JOB_STDERR "stderr"
+#define JOB_EXIT_STATUS "status" // The one that counts as success; 0 by default.
+// Before each run, in this order:
+#define JOB_REMOVE "remove" // A file or a tree to delete.
+#define JOB_SCRATCH "scratch" // A directory to create, empty.
+#define JOB_PREPARE "prepare" // The number of a job to run.
+#define JOB_EVICT "evict" // A file that must leave the page cache.
+#define JOB_WATCH "watch" // A file whose opening is reported, in RUN_OPENED.
+
+#define HOST_STDOUT "&1"
+#define HOST_STDERR "&2"
+// The descriptor on which the agent inherits HOST_STDOUT.
+#define HOST_STDOUT_FD 3
+#define AGENT_MAX_WATCHES 64
+
+#define REPLY_OUTPUT "output" // The end of what the pipe got. Comes before the REPLY_RAN of a run that failed.
+#define REPLY_RAN "ran" // A decimal number for each RunField, separated by spaces.
+#define REPLY_ERROR "error" // Why a job could not be run.
+#define REPLY_DONE "done" // Ends the answer to a REQUEST_RUN.
+
+typedef enum {
+	RUN_JOB, // That of the JOB_PREPARE, if it was the one to fail.
+	RUN_SUCCEEDED,
+	RUN_WAIT_STATUS,
+	RUN_OPENED, // A bit for each JOB_WATCH.
+	RUN_WALL_NS,
+	RUN_USER_NS,
+	RUN_SYSTEM_NS,
+	RUN_PEAK_RSS_BYTES,
+	RUN_MAJOR_FAULTS,
+	RUN_MINOR_FAULTS,
+	RUN_READ_BYTES,
+	RUN_CONTEXT_SWITCHES,
+	RUN_FIELD_COUNT,
+} RunField;
+
+// `rehone-agent trace PLAN EVENTS COMMAND...` runs COMMAND under ptrace and ends as COMMAND does.
+#define AGENT_TRACE "trace"
+
+// PLAN is a file of fields. Images and their sites are numbered from 0.
+#define PLAN_IMAGE "image" // The path of an ELF file.
+#define PLAN_SITES "sites" // Its breakpoints: ascending file offsets in hex, separated by spaces.
+// Keep the program's own use of SIGTRAP intact, at the cost of a stop for each change to a signal mask.
+#define PLAN_GUARD_SIGNALS "guard-signals"
+
+// EVENTS is text, a line each. A life lasts from a fork or an exec to the next exec or the exit; they count from 0.
+#define EVENT_LIFE 'L' // LIFE
+#define EVENT_MAPPED 'M' // LIFE IMAGE
+#define EVENT_HIT 'H' // LIFE IMAGE SITE
+#define EVENT_EXIT 'X' // LIFE CPU_NS WAIT_STATUS
+#define EVENT_EXEC 'E' // LIFE CPU_NS

@@ -1,0 +1,18 @@
+// The agent's side of the answer pipe.
+#pragma once
+
+#include "agent/protocol.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+	uint64_t fields[RUN_FIELD_COUNT];
+} Run;
+
+void reply(const char *key, const char *value);
+void reply_ran(const Run *run);
+// Adds the text for errno if that is set, and returns false.
+bool reply_error(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+// Replies wait in a buffer until now, so that the host sleeps while a batch is timed.
+void reply_flush(void);

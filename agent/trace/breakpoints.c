@@ -1,0 +1,98 @@
+#include "agent/trace/breakpoints.h"
+
+#include "agent/trace/events.h"
+#include "plain/plain.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ptrace.h>
+
+static void forget_mappings(Process *process, uint64_t start, uint64_t end)
+{
+	for (size_t i = process->mapping_count; i-- > 0;)
+		if (process->mappings[i].start < end && start < process->mappings[i].end)
+			process->mappings[i] = process->mappings[--process->mapping_count];
+}
+
+static void arm_mapping(Process *process, Mapping mapping)
+{
+	process_add_mapping(process, mapping);
+	const Image *image = mapping.image;
+	event_mapped(process, image);
+
+	size_t site = image_first_site(image, mapping.offset);
+	size_t end = image_first_site(image, mapping.offset + (mapping.end - mapping.start));
+	while (site < end) {
+		// Sites that are close together go in one write.
+		uint64_t first = image->sites[site++];
+		while (site < end && image->sites[site] - image->sites[site - 1] < 4096)
+			site++;
+		size_t size = image->sites[site - 1] + ARCH_BREAKPOINT_SIZE - first;
+		errno = 0;
+		// With no errno, the process has just died.
+		if (!process_write(process, mapping.start + (first - mapping.offset), image->armed + first, size) && errno)
+			die("cannot set breakpoints through /proc/%d/mem (see proc_mem.force_override)", process->pid);
+	}
+}
+
+// A line of /proc/PID/maps: START-END PERMISSIONS OFFSET DEVICE INODE PATH.
+static bool parse_mapping(const Plan *plan, char *line, Mapping *mapping)
+{
+	mapping->start = strtoull(line, &line, 16);
+	mapping->end = strtoull(line + 1, &line, 16);
+	// Writing to a shared mapping would change the file.
+	if (!after(line + 3, "xp "))
+		return false;
+	mapping->offset = strtoull(line + 6, &line, 16);
+	const char *path = strchr(line, '/');
+	return path && (mapping->image = plan_find_image(plan, path));
+}
+
+void breakpoints_arm(const Plan *plan, const Thread *thread, uint64_t start, uint64_t end)
+{
+	forget_mappings(thread->process, start, end);
+	char *path = format("/proc/%d/maps", thread->tid);
+	char *maps = read_file(path, NULL);
+	char *rest = maps;
+	for (char *line; rest && *(line = strsep(&rest, "\n"));) {
+		Mapping mapping;
+		uint64_t line_start = strtoull(line, NULL, 16);
+		if (line_start >= start && line_start < end && parse_mapping(plan, line, &mapping))
+			arm_mapping(thread->process, mapping);
+	}
+	free(maps);
+	free(path);
+}
+
+static const Mapping *mapping_at(const Process *process, uint64_t address)
+{
+	for (size_t i = 0; i < process->mapping_count; i++)
+		if (address >= process->mappings[i].start && address < process->mappings[i].end)
+			return &process->mappings[i];
+	return NULL;
+}
+
+bool breakpoints_take_hit(const Thread *thread)
+{
+	siginfo_t cause;
+	Registers registers;
+	if (ptrace(PTRACE_GETSIGINFO, thread->tid, 0, &cause) != 0 || cause.si_code != ARCH_BREAKPOINT_CODE ||
+	    !thread_get_registers(thread, &registers))
+		return false;
+	uint64_t address = REGISTER_PC(registers) - ARCH_PC_PAST_BREAKPOINT;
+	const Mapping *mapping = mapping_at(thread->process, address);
+	if (!mapping)
+		return false;
+	const Image *image = mapping->image;
+	uint64_t offset = address - mapping->start + mapping->offset;
+	size_t site = image_first_site(image, offset);
+	if (site == image->site_count || image->sites[site] != offset || !image_site_is_armed(image, site))
+		return false;
+
+	event_hit(thread->process, image, site);
+	process_write(thread->process, address, image->original + offset, ARCH_BREAKPOINT_SIZE);
+	REGISTER_PC(registers) = address;
+	thread_set_registers(thread, &registers);
+	return true;
+}

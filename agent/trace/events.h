@@ -1,0 +1,13 @@
+// The tracer's output. protocol.h gives the lines.
+#pragma once
+
+#include "agent/trace/tasks.h"
+
+void events_open(const char *path);
+void events_close(void);
+// Gives the process a new life, with the mappings that it has.
+void event_life(Process *process);
+void event_mapped(const Process *process, const Image *image);
+void event_hit(const Process *process, const Image *image, size_t site);
+void event_exit(const Process *process, int wait_status);
+void event_exec(const Process *process);

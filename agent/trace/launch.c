@@ -1,0 +1,83 @@
+#include "agent/trace/launch.h"
+
+#include "agent/trace/arch.h"
+#include "plain/plain.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
+#define SKIP_UNLESS_EQUAL(value, instructions) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, instructions)
+
+// Stopping at every system call would slow a program many times over, so the kernel picks ours out: mappings of
+// code and, if asked, all that changes how SIGTRAP is handled.
+static void install_filter(bool guard_signals)
+{
+	uint32_t on_signal_call = guard_signals ? SECCOMP_RET_TRACE : SECCOMP_RET_ALLOW;
+	struct sock_filter instructions[] = {
+		LOAD(arch),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCH_AUDIT, 1, 0),
+		RETURN(SECCOMP_RET_ALLOW),
+		LOAD(nr),
+		SKIP_UNLESS_EQUAL(SYS_rt_sigaction, 1),
+		RETURN(on_signal_call),
+		SKIP_UNLESS_EQUAL(SYS_rt_sigprocmask, 1),
+		RETURN(on_signal_call),
+		SKIP_UNLESS_EQUAL(SYS_rt_sigreturn, 1),
+		RETURN(on_signal_call),
+		SKIP_UNLESS_EQUAL(SYS_mmap, 3),
+		LOAD(args[2]),
+		BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, PROT_EXEC, 0, 1),
+		RETURN(SECCOMP_RET_TRACE),
+		RETURN(SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog program = { .len = COUNT_OF(instructions), .filter = instructions };
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+		die("tracing needs seccomp filters (CONFIG_SECCOMP_FILTER)");
+}
+
+static _Noreturn void die_forbidden(void)
+{
+	const char *scope = read_file("/proc/sys/kernel/yama/ptrace_scope", NULL);
+	errno = 0;
+	if (scope && scope[0] >= '2')
+		die("ptrace is forbidden: kernel.yama.ptrace_scope is %c. Set it to 1 with sysctl", scope[0]);
+	die("ptrace is forbidden, though not by kernel.yama.ptrace_scope. In a container, allow it with "
+	    "--cap-add=SYS_PTRACE or in the seccomp profile; and do not run rehone under a debugger or strace");
+}
+
+pid_t launch_traced(const Plan *plan, char **argv)
+{
+	int seized[2];
+	pid_t child = pipe2(seized, O_CLOEXEC) == 0 ? fork() : -1;
+	if (child < 0)
+		die("cannot start %s", argv[0]);
+	if (child == 0) {
+		char go;
+		close(seized[1]);
+		if (read(seized[0], &go, 1) != 1)
+			_exit(PLAIN_FAILURE);
+		install_filter(plan->guard_signals);
+		execvp(argv[0], argv);
+		die("cannot run %s", argv[0]);
+	}
+
+	long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
+		       PTRACE_O_TRACEEXIT | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
+	if (ptrace(PTRACE_SEIZE, child, 0, options) != 0)
+		die_forbidden();
+	if (write(seized[1], "", 1) != 1)
+		die("cannot start %s", argv[0]);
+	close(seized[0]);
+	close(seized[1]);
+	return child;
+}

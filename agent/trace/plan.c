@@ -1,0 +1,90 @@
+#include "agent/trace/plan.h"
+
+#include "agent/protocol.h"
+#include "agent/trace/arch.h"
+#include "plain/plain.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void load_image(Image *image, const char *path, const char *sites)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 || fstat(fd, &image->status) != 0)
+		die("cannot read %s", path);
+	size_t size = (size_t)image->status.st_size;
+	unsigned char *armed = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+	image->original = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	image->armed = armed;
+	if (armed == MAP_FAILED || image->original == MAP_FAILED)
+		die("cannot map %s", path);
+	close(fd);
+
+	for (char *end;; sites = end) {
+		uint64_t site = strtoull(sites, &end, 16);
+		if (end == sites)
+			return;
+		if (site + ARCH_BREAKPOINT_SIZE > size)
+			die("%s has changed since its symbols were read", path);
+		image->sites = grow(image->sites, image->site_count, sizeof *image->sites);
+		image->sites[image->site_count++] = site;
+		memcpy(armed + site, ARCH_BREAKPOINT, ARCH_BREAKPOINT_SIZE);
+	}
+}
+
+Plan plan_load(const char *path)
+{
+	List fields = { 0 };
+	if (!fields_read(path, &fields))
+		die("cannot read %s", path);
+	Plan plan = { 0 };
+	const char *image_path = "";
+	for (size_t i = 0; i < fields.count; i++) {
+		const char *value;
+		if ((value = field_value(fields.items[i], PLAN_IMAGE))) {
+			image_path = value;
+		} else if ((value = field_value(fields.items[i], PLAN_SITES))) {
+			plan.images = grow(plan.images, plan.image_count, sizeof *plan.images);
+			Image *image = &plan.images[plan.image_count];
+			*image = (Image){ .number = plan.image_count++ };
+			load_image(image, image_path, value);
+		} else if (field_value(fields.items[i], PLAN_GUARD_SIGNALS)) {
+			plan.guard_signals = true;
+		}
+	}
+	free(fields.items);
+	return plan;
+}
+
+const Image *plan_find_image(const Plan *plan, const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) != 0)
+		return NULL;
+	for (size_t i = 0; i < plan->image_count; i++)
+		if (plan->images[i].status.st_ino == status.st_ino && plan->images[i].status.st_dev == status.st_dev)
+			return &plan->images[i];
+	return NULL;
+}
+
+size_t image_first_site(const Image *image, uint64_t offset)
+{
+	size_t low = 0;
+	size_t high = image->site_count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (image->sites[middle] < offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+bool image_site_is_armed(const Image *image, size_t site)
+{
+	return memcmp(image->original + image->sites[site], ARCH_BREAKPOINT, ARCH_BREAKPOINT_SIZE) != 0;
+}

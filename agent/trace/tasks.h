@@ -1,0 +1,67 @@
+// The processes and threads under trace.
+#pragma once
+
+#include "agent/trace/arch.h"
+#include "agent/trace/plan.h"
+
+#include <sys/types.h>
+
+// An executable mapping of an image.
+typedef struct {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;
+	const Image *image;
+} Mapping;
+
+// The kernel's struct sigaction.
+typedef struct {
+	uint64_t handler;
+	uint64_t flags;
+	uint64_t restorer;
+	uint64_t mask;
+} SignalAction;
+
+// What a process has asked of SIGTRAP, which the kernel forgets when a breakpoint fires at the wrong moment.
+typedef struct {
+	SignalAction action;
+	uint64_t blocking_signals; // Those whose handlers run with SIGTRAP blocked.
+	uint64_t syscall_address; // Of an instruction with which the action can be put back.
+} TrapState;
+
+typedef struct {
+	pid_t pid;
+	unsigned life;
+	uint64_t life_start_ns; // Of CPU time, as is the next.
+	uint64_t cpu_ns;
+	int memory; // /proc/PID/mem
+	Mapping *mappings;
+	size_t mapping_count;
+	TrapState trap;
+} Process;
+
+typedef struct {
+	pid_t tid;
+	Process *process;
+	bool trap_blocked;
+	Registers syscall; // As they were on entry to the system call in progress.
+	SignalAction new_action; // What that call installs, if it is sigaction.
+} Thread;
+
+Thread *thread_find(pid_t tid);
+// Adds a thread, and its process if that is new. A new process starts with its parent's mappings and signal state.
+// Returns NULL if the thread is gone already.
+Thread *thread_add(pid_t tid);
+// A process goes with its first thread, which the kernel reports last.
+void thread_remove(Thread *thread);
+size_t thread_count(void);
+
+bool thread_get_registers(const Thread *thread, Registers *registers);
+void thread_set_registers(const Thread *thread, const Registers *registers);
+
+// Needed after each exec.
+void process_open_memory(Process *process);
+bool process_read(const Process *process, uint64_t address, void *data, size_t size);
+bool process_write(const Process *process, uint64_t address, const void *data, size_t size);
+void process_update_cpu_time(Process *process);
+void process_add_mapping(Process *process, Mapping mapping);

@@ -1,0 +1,131 @@
+// The shim stands in for a compiler or an archiver: under that program's name, first on PATH, or in front of it
+// as a launcher. It adds rehone's flags and records what was built. Outside a session it only passes commands on.
+#include "shim/evidence.h"
+#include "shim/gcc_paths.h"
+#include "shim/probes.h"
+#include "shim/records.h"
+#include "shim/session.h"
+#include "shim/tools.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_archiver(const char *name)
+{
+	const char *dash = strrchr(name, '-');
+	return is_one_of(dash ? dash + 1 : name, (const char *const[]){ "ar", "ranlib", "nm", NULL });
+}
+
+static List command_of(const char *program, const List *words)
+{
+	List argv = { 0 };
+	list_add(&argv, program);
+	list_add_all(&argv, words);
+	return argv;
+}
+
+static _Noreturn void pass_on(const char *program, const List *words)
+{
+	List argv = command_of(program, words);
+	tools_exec(&argv);
+}
+
+static _Noreturn void run_archiver(const char *session_directory, const char *archiver, const List *words)
+{
+	const char *plugin = realpath(format("%s/" SESSION_PLUGIN, session_directory), NULL);
+	List with_plugin = { 0 };
+	if (plugin)
+		list_add(&with_plugin, format("--plugin=%s", plugin));
+	list_add_all(&with_plugin, words);
+	pass_on(archiver, &with_plugin);
+}
+
+static bool instruments_with_gcc(const Plan *plan)
+{
+	return plan->relative_paths && !plan->evidence;
+}
+
+// Compile flags go first, so that a file can opt out, as with -fno-lto. Link flags go last, to choose the linker.
+static List command_with_flags(const Session *session, const Plan *plan, const char *compiler,
+			       const Arguments *arguments, const List *words)
+{
+	List argv = { 0 };
+	list_add(&argv, compiler);
+	bool compiles = arguments->sources.count > 0;
+	if (compiles)
+		list_add_all(&argv, &plan->compile_flags);
+	if (compiles && plan->evidence)
+		evidence_add_flags(plan, &argv);
+
+	if (compiles && plan->relative_paths) {
+		// GCC believes $PWD, which may lead through symbolic links.
+		setenv("PWD", session->cwd, 1);
+		List relative = gcc_relative_words(session, arguments);
+		list_add_all(&argv, &relative);
+	} else {
+		list_add_all(&argv, arguments->strips ? &arguments->words : words);
+	}
+
+	if (arguments->action == ACTION_LINK) {
+		list_add_all(&argv, &plan->link_flags);
+		// libtool links C++ libraries so, and GCC then leaves its profiling runtime out.
+		if (arguments->no_standard_libraries && instruments_with_gcc(plan)) {
+			list_add(&argv, "-lgcov");
+			list_add(&argv, "-lc");
+		}
+	}
+	return argv;
+}
+
+static void run_compiler(const Session *session, const char *compiler, const List *words)
+{
+	Arguments arguments = arguments_parse(words);
+	if (arguments.action == ACTION_OTHER || is_probe(session, &arguments))
+		pass_on(compiler, words);
+
+	Plan plan = plan_load(session, compiler, &arguments.target_flags);
+	List argv = command_with_flags(session, &plan, compiler, &arguments, words);
+	if (arguments.action == ACTION_LINK) {
+		List given = command_of(compiler, words);
+		argv = record_link_request(session, &plan, &arguments, &given, &argv);
+	}
+	if (arguments.sources.count == 0)
+		tools_exec(&argv);
+
+	const char *evidence = NULL;
+	tools_exit_if_failed(plan.evidence ? evidence_collect(session, &plan, &arguments, &argv, &evidence)
+					   : tools_run(&argv, STDERR_FILENO));
+	record_compile(session, &plan, &arguments, evidence);
+}
+
+static bool is_cache(const char *name)
+{
+	return equals(base_name(name), "ccache") || equals(base_name(name), "sccache");
+}
+
+int main(int argc, char **argv)
+{
+	const char *session_directory = getenv(SESSION_VARIABLE);
+	// A cache in front of the compiler would hand back objects made without our flags, and keep ours for later.
+	int at = 0;
+	while (at + 1 < argc && (equals(base_name(argv[at]), SHIM_NAME) ||
+				 (session_directory && is_cache(argv[at]) && argv[at + 1][0] != '-')))
+		at++;
+	const char *name = argv[at];
+	if (equals(base_name(name), SHIM_NAME))
+		die("usage: " SHIM_NAME " COMPILER [ARGUMENT...]");
+	List words = { 0 };
+	while (++at < argc)
+		list_add(&words, argv[at]);
+
+	const char *program = tools_find(name, session_directory && !is_cache(name));
+	tools_leave_session();
+	if (!session_directory || is_cache(name))
+		pass_on(program, &words);
+	if (is_archiver(base_name(name)))
+		run_archiver(session_directory, program, &words);
+	Session session = session_load(session_directory);
+	run_compiler(&session, program, &words);
+	return 0;
+}

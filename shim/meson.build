@@ -1,0 +1,10 @@
+shim_sources = files(
+  'arguments.c',
+  'evidence.c',
+  'gcc_paths.c',
+  'main.c',
+  'probes.c',
+  'records.c',
+  'setup.c',
+  'tools.c',
+)

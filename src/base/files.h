@@ -1,0 +1,32 @@
+// Single files and paths. Every error names the file.
+#pragma once
+
+#include "base/error.h"
+
+// A file descriptor that g_auto() closes; -1 is none.
+typedef int Descriptor;
+void descriptor_close(Descriptor *fd);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptor, descriptor_close)
+
+// Maps a regular file; reads a pipe to its end.
+GBytes *file_read(const char *path, GError **error);
+// Replaces @path in one step, and creates its directory. A device or a pipe is written in place.
+bool file_write(const char *path, const void *data, size_t size, GError **error);
+bool file_write_text(const char *path, const char *text, GError **error);
+// Keeps the mode and the times, and creates the directory of @to.
+bool file_copy(const char *from, const char *to, GError **error);
+bool file_move(const char *from, const char *to, GError **error);
+// Makes @path a symbolic link to @destination, in one step.
+bool file_symlink(const char *destination, const char *path, GError **error);
+char *file_sha256(const char *path, GError **error);
+bool file_exists(const char *path);
+bool directory_create(const char *path, GError **error);
+
+// What follows the last slash, without a copy.
+const char *path_name(const char *path);
+// What follows "@directory/" in @path; "" if they are equal; NULL if @path lies elsewhere.
+const char *path_below(const char *path, const char *directory);
+// @path without symbolic links, or NULL if it does not exist.
+char *path_resolve(const char *path);
+// @path as the user knows it: relative if it lies below the current directory.
+const char *path_for_user(const char *path);

@@ -1,0 +1,74 @@
+#include "base/process.h"
+
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/progress.h"
+#include "base/shell.h"
+#include "base/text.h"
+
+#include <sys/wait.h>
+
+static bool spawn(const char *const *argv, const char *directory, char **out, char **err, int *wait_status,
+		  GError **error)
+{
+	progress_command(argv);
+	// Our own descriptors are close-on-exec. The rest, such as make's job server, are the child's to inherit.
+	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+	if (!out)
+		flags |= G_SPAWN_CHILD_INHERITS_STDIN;
+	g_autoptr(GError) cause = NULL;
+	if (!g_spawn_sync(directory, (char **)argv, NULL, flags, NULL, NULL, out, err, wait_status, &cause))
+		return fail(error, REHONE_ERROR_FAILED, "%s", cause->message);
+	return interrupt_check(error);
+}
+
+char *process_capture(const char *const *argv, const char *directory, GError **error)
+{
+	g_autofree char *out = NULL;
+	g_autofree char *err = NULL;
+	int status;
+	if (!spawn(argv, directory, &out, &err, &status, error))
+		return NULL;
+	if (status != 0) {
+		g_autofree char *command = shell_join(argv);
+		g_autofree char *end = process_describe_end(status);
+		g_autofree char *said = text_quote_tail(err, strlen(err));
+		fail(error, REHONE_ERROR_FAILED, "%s %s\n  $ %s%s", path_name(argv[0]), end, command, said);
+		return NULL;
+	}
+	return g_strchomp(g_steal_pointer(&out));
+}
+
+bool process_run(const char *const *argv, int *wait_status, GError **error)
+{
+	return spawn(argv, NULL, NULL, NULL, wait_status, error);
+}
+
+char *process_describe_end(int wait_status)
+{
+	if (!WIFSIGNALED(wait_status))
+		return g_strdup_printf("exited with status %d", WEXITSTATUS(wait_status));
+	const char *name = sigabbrev_np(WTERMSIG(wait_status));
+	return name ? g_strdup_printf("was killed by SIG%s", name)
+		    : g_strdup_printf("was killed by signal %d", WTERMSIG(wait_status));
+}
+
+char *process_own_path(void)
+{
+	return g_file_read_link("/proc/self/exe", NULL);
+}
+
+char *process_find_companion(const char *name, GError **error)
+{
+	g_autofree char *own = process_own_path();
+	g_autofree char *directory = g_path_get_dirname(own);
+	static const char *const places[] = { ".", REHONE_COMPANIONS_FROM_BINDIR };
+	for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+		g_autofree char *path = g_build_filename(directory, places[i], name, NULL);
+		if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+			return path_resolve(path);
+	}
+	fail(error, REHONE_ERROR_FAILED, "%s is neither beside %s nor in %s/%s. Copy it along with rehone, or reinstall",
+	     name, own, directory, REHONE_COMPANIONS_FROM_BINDIR);
+	return NULL;
+}

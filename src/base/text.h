@@ -1,0 +1,22 @@
+// Text that people type and read.
+#pragma once
+
+#include "base/error.h"
+#include "base/lists.h"
+
+// The contents of a text file without its byte order mark. A file with NUL bytes is refused.
+char *text_read(const char *path, GError **error);
+// Cuts the next line out of *@rest, in place and without its line end. Returns NULL at the end.
+char *text_next_line(char **rest);
+// The last lines of a command's output as valid UTF-8, each indented for quoting in a message.
+char *text_quote_tail(const char *output, size_t size);
+char *text_quote_file_tail(const char *path);
+char *text_replace(const char *text, const char *old, const char *new);
+// The candidate that takes the fewest edits to reach from @word.
+const char *text_nearest(const char *word, const char *const *candidates);
+// Reads "90", "1.5s", "200ms", "30m" or "2h". @what names the setting in the error.
+bool text_parse_seconds(const char *text, const char *what, double *seconds, GError **error);
+char *text_duration(double seconds);
+char *text_size(double bytes);
+// "" or "s".
+const char *text_plural(guint64 count);

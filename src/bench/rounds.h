@@ -1,0 +1,24 @@
+// Rounds in which every job runs once, in a freshly shuffled order, so that drift favours none of them.
+#pragma once
+
+#include "target/target.h"
+
+typedef struct Rounds Rounds;
+
+// @jobs are the target's job numbers. Each run of @group_size of them is shuffled on its own, which keeps the jobs
+// that are compared close together in time.
+Rounds *rounds_new(Target *target, const guint *jobs, guint job_count, guint group_size);
+void rounds_free(Rounds *rounds);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rounds, rounds_free)
+
+// Plays more rounds. On failure, those that were finished are kept.
+bool rounds_play(Rounds *rounds, guint count, GError **error);
+// Forgets the rounds so far, as after a warm-up.
+void rounds_discard(Rounds *rounds);
+
+guint rounds_count(const Rounds *rounds);
+// @job is an index into the jobs given at the start.
+const Run *rounds_run(const Rounds *rounds, guint round, guint job);
+double rounds_median(const Rounds *rounds, guint job, RunField field);
+// Whether the last failure was a run of this job that ended badly.
+bool rounds_blame(const Rounds *rounds, guint job);

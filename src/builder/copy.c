@@ -1,0 +1,109 @@
+#include "builder/copy.h"
+
+#include "base/interrupt.h"
+#include "builder/configured.h"
+#include "builder/products.h"
+#include "builder/workspace.h"
+
+#include <unistd.h>
+
+typedef struct {
+	const char *from;
+	const char *to;
+	// For a copy of the sources:
+	const Project *project;
+	GHashTable *source_names;
+	GPtrArray *commands;
+} Copy;
+
+// A link into the tree leads into the copy, and one out of it still leads to the same place.
+static bool copy_link(const Copy *copy, const TreeEntry *entry, const char *to, GError **error)
+{
+	g_autofree char *text = g_file_read_link(entry->path, NULL);
+	if (!text)
+		return true;
+	g_autofree char *directory = g_path_get_dirname(entry->path);
+	g_autofree char *destination = g_canonicalize_filename(text, directory);
+	const char *inside = path_below(destination, copy->from);
+	if (!inside)
+		return file_symlink(destination, to, error);
+	g_autofree char *moved = g_build_filename(copy->to, inside, NULL);
+	return file_symlink(text[0] == '/' ? moved : text, to, error);
+}
+
+static bool copy_entry(TreeEntry *entry, void *context, GError **error)
+{
+	const Copy *copy = context;
+	g_autofree char *to = g_build_filename(copy->to, entry->relative, NULL);
+	if (S_ISDIR(entry->status.st_mode))
+		return interrupt_check(error) && directory_create(to, error);
+	if (S_ISLNK(entry->status.st_mode))
+		return copy_link(copy, entry, to, error);
+	// What we cannot read, the build cannot need.
+	return !S_ISREG(entry->status.st_mode) || access(entry->path, R_OK) != 0 || file_copy(entry->path, to, error);
+}
+
+bool copy_tree(const char *from, const char *to, GError **error)
+{
+	return tree_reset(to, error) && tree_walk(from, copy_entry, &(Copy){ .from = from, .to = to }, error);
+}
+
+static bool configure_again(const Copy *copy, const char *relative, GError **error)
+{
+	Strings *command = configured_move(copy->from, copy->to, relative, error);
+	if (command)
+		g_ptr_array_add(copy->commands, command);
+	return command != NULL;
+}
+
+static bool is_wanted_binary(const Copy *copy, const TreeEntry *entry)
+{
+	FOR_EACH_STRING(binary, copy->project->binaries) {
+		g_autofree char *path = g_canonicalize_filename(binary, copy->from);
+		if (g_str_equal(path, entry->path))
+			return true;
+	}
+	return false;
+}
+
+static bool holds_sources(const TreeEntry *entry)
+{
+	g_autofree char *lists = g_build_filename(entry->path, "CMakeLists.txt", NULL);
+	return file_exists(lists);
+}
+
+static bool copy_source(TreeEntry *entry, void *context, GError **error)
+{
+	const Copy *copy = context;
+	entry->prune = workspace_ignores(entry->name) || g_strv_contains(STRV("CMakeFiles", CMAKE_CACHE), entry->name) ||
+		       is_wanted_binary(copy, entry);
+	if (!entry->prune && S_ISDIR(entry->status.st_mode) && configured_is_build_directory(entry->path)) {
+		// Others belong to an editor, or to another configuration.
+		bool used = strstr(copy->project->build, entry->name);
+		if (used && !configure_again(copy, entry->relative, error))
+			return false;
+		entry->prune = !holds_sources(entry);
+	}
+	ProductKind kind = entry->prune ? PRODUCT_NONE : products_classify(entry, copy->source_names);
+	if (entry->prune || kind == PRODUCT_OBJECTS)
+		return true;
+	if (!copy_entry(entry, context, error))
+		return false;
+	// If the build knows how to make it, it will.
+	g_autofree char *to = kind == PRODUCT_POSSIBLE ? g_build_filename(copy->to, entry->relative, NULL) : NULL;
+	if (to)
+		products_set_time(to, LONG_AGO);
+	return true;
+}
+
+GPtrArray *copy_sources(const Project *project, const char *to, GError **error)
+{
+	g_autoptr(GHashTable) source_names = string_set_new();
+	products_add_source_names(source_names, project->root);
+	g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+	Copy copy = { project->root, to, project, source_names, commands };
+	bool copied = tree_reset(to, error) &&
+		      (!configured_is_build_directory(project->root) || configure_again(&copy, "", error)) &&
+		      tree_walk(project->root, copy_source, &copy, error);
+	return copied ? g_steal_pointer(&commands) : NULL;
+}

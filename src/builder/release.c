@@ -1,0 +1,200 @@
+#include "builder/release.h"
+
+#include "base/progress.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "builder/effect.h"
+#include "builder/stale.h"
+#include "project/profiles.h"
+#include "target/target.h"
+
+#include <time.h>
+
+typedef struct {
+	const Project *project;
+	const ReleaseOptions *options;
+	const GPtrArray *manifests;
+	Session *session;
+	Target *target;
+} Release;
+
+// Changes whenever an object built earlier would not have today's flags and profiles.
+static char *fingerprint(const Release *release, GError **error)
+{
+	g_autoptr(Strings) parts = strings_from(STRV(REHONE_VERSION, release->project->root));
+	FOR_EACH(const Manifest, manifest, release->manifests) {
+		g_autofree char *path = g_build_filename(release->session->profiles, manifest->toolchain, MANIFEST_FILE, NULL);
+		char *hash = file_sha256(path, error);
+		if (!hash)
+			return NULL;
+		g_ptr_array_add(parts, hash);
+	}
+	return strings_join(parts, "\n");
+}
+
+// The journal lasts from one build to the next, so that only what has changed is compiled again.
+static bool resume_session(const Release *release, const Workspace *workspace, GError **error)
+{
+	Session *session = release->session;
+	g_autofree char *path = g_build_filename(session->directory, "fingerprint", NULL);
+	g_autofree char *last = text_read(path, NULL);
+	g_autofree char *current = fingerprint(release, error);
+	if (!current)
+		return false;
+	if (g_strcmp0(last, current) != 0 &&
+	    !(tree_reset(session->directory, error) && (!session->out || tree_remove(session->out, error)) &&
+	      file_write_text(path, current, error)))
+		return false;
+	return session_start(session, workspace, error);
+}
+
+static bool run_visibly(const Release *release, Job *job, GError **error)
+{
+	job_set(job, JOB_STDOUT, release->options->keep_stdout ? HOST_STDERR : HOST_STDOUT);
+	job_set(job, JOB_STDERR, HOST_STDERR);
+	return target_run(release->target, job, NULL, error);
+}
+
+static Stale *find_stale(const Release *release)
+{
+	g_autoptr(Journal) journal = journal_load(release->session->directory);
+	return stale_find(release->options->command ? release->project->root : release->session->products, journal);
+}
+
+static bool run_build(const Release *release, GError **error)
+{
+	const Session *session = release->session;
+	const char *const *command = release->options->command;
+	g_autoptr(Stale) stale = find_stale(release);
+	if (stale_any(stale) && release->project->clean && !command && !session->out)
+		run_visibly(release, session_shell_job(session, "cleaning", release->project->clean), NULL);
+	stale_age(stale);
+	Job *job = command ? session_job(session, "the command", command)
+			   : session_shell_job(session, "the build", release->project->build);
+	return run_visibly(release, job, error);
+}
+
+// With a command of the user's we do not know what it should have made, only what it did make.
+static Build *collect_from_command(const Release *release, struct timespec started, GError **error)
+{
+	g_autoptr(Strings) names = strings_new();
+	FOR_EACH(const Manifest, manifest, release->manifests)
+		strings_add_all(names, strings_strv(manifest->links));
+	g_autoptr(Build) build = build_collect_named(release->session, names, error);
+	if (!build || build->binary_count > 0)
+		return g_steal_pointer(&build);
+	g_autoptr(Stale) stale = find_stale(release);
+	g_autoptr(Strings) missed = stale_since(stale, started);
+	return missed->len == 0 || build_fail_missed(missed, error) ? g_steal_pointer(&build) : NULL;
+}
+
+static const Manifest *find_manifest(const Release *release, const char *toolchain, GError **error)
+{
+	g_autoptr(Strings) stored = strings_new();
+	FOR_EACH(const Manifest, manifest, release->manifests) {
+		if (g_str_equal(manifest->toolchain, toolchain))
+			return manifest;
+		strings_add(stored, manifest->toolchain);
+	}
+	g_autofree char *summary = strings_summary(stored);
+	fail(error, REHONE_ERROR_CHECK,
+	     "the result is not optimised: it was built by %s, and the profiles are for %s. Use that compiler, or run "
+	     "`rehone optimize` with this one",
+	     toolchain, summary);
+	return NULL;
+}
+
+// Takes ownership of @finding, which is NULL if the check has failed.
+static bool report_finding(Report *report, const char *stage, char *finding)
+{
+	if (finding)
+		report_line(report, "%s: %s", stage, finding);
+	g_free(finding);
+	return finding != NULL;
+}
+
+static bool check_profile(const Build *build, const Step *step, Report *report, GError **error)
+{
+	ProfileUse use;
+	if (!effect_profile_use(build, step, &use, error))
+		return false;
+	json_object_set_new(report->json, "profile",
+			    json_pack("{s:f, s:i, s:i}", "share", use.share, "functions", use.functions, "lost_functions",
+				      use.lost_functions));
+	return report_finding(report, step->stage, effect_judge_profile_use(&use, error));
+}
+
+static bool check_order(const Build *build, const Manifest *manifest, Report *report, GError **error)
+{
+	Placement placement;
+	if (!effect_placement(build, manifest, &placement, error))
+		return false;
+	json_object_set_new(report->json, "order",
+			    json_pack("{s:f, s:i, s:i}", "share", placement_share(&placement), "functions", placement.names,
+				      "missing_functions", placement.missing));
+	return report_finding(report, "order", effect_judge_placement(&placement, error));
+}
+
+static bool check_effect(const Build *build, const Manifest *manifest, Report *report, GError **error)
+{
+	const Step *pgo = manifest_step(manifest, "pgo");
+	g_autoptr(GError) cause = NULL;
+	if ((!pgo || check_profile(build, pgo, report, &cause)) &&
+	    (!manifest_step(manifest, "lto") || effect_has_lto(build) ||
+	     fail(&cause, REHONE_ERROR_CHECK, "no object was left to LTO")) &&
+	    (!manifest_step(manifest, "order") || check_order(build, manifest, report, &cause)))
+		return true;
+	if (!error_is(cause, REHONE_ERROR_CHECK))
+		return fail_with(error, g_steal_pointer(&cause));
+	return fail(error, REHONE_ERROR_CHECK,
+		    "the result is not optimised: %s. The sources, the flags or the build directory are not what they "
+		    "were in training. Run `rehone optimize` again",
+		    cause->message);
+}
+
+static bool report_build(const Release *release, const Build *build, Report *report, GError **error)
+{
+	if (build->binary_count == 0) {
+		progress_warn("the command linked none of the optimised binaries, so there was nothing to check");
+		json_object_set_new(report->json, "binary", json_null());
+		return true;
+	}
+	g_autoptr(Strings) paths = strings_new();
+	for (guint i = 0; i < build->binary_count; i++)
+		strings_add(paths, build_binary(build, i)->path);
+	json_object_set_new(report->json, "binary", json_text(paths->pdata[0]));
+	json_object_set_new(report->json, "binaries", json_from_strings(paths));
+	json_object_set_new(report->json, "toolchain", json_text(build->toolchain));
+
+	const Manifest *manifest = find_manifest(release, build->toolchain, error);
+	if (!manifest || !check_effect(build, manifest, report, error))
+		return false;
+	FOR_EACH_STRING(path, paths)
+		report_line(report, "Built %s with " PROFILES_FOLDER "/%s.", path_for_user(path), manifest->toolchain);
+	return true;
+}
+
+bool release_build(Project *project, const ReleaseOptions *options, Report *report, GError **error)
+{
+	g_autoptr(GPtrArray) manifests = profiles_load_all(project, error);
+	if (!manifests)
+		return false;
+	// A command of the user's needs no settings.
+	bool complete = profiles_complete_project(manifests, project, options->command ? NULL : error);
+	if (!options->command && !(complete && project_check_build(project, error)))
+		return false;
+	g_autoptr(Workspace) workspace = workspace_open(project->root, error);
+	g_autoptr(Target) target = workspace ? target_open(NULL, error) : NULL;
+	if (!target)
+		return false;
+
+	g_autoptr(Session) session = session_new(project, workspace, RELEASE_SESSION, true);
+	Release release = { project, options, manifests, session, target };
+	struct timespec started;
+	clock_gettime(CLOCK_REALTIME_COARSE, &started);
+	if (!resume_session(&release, workspace, error) || !run_build(&release, error))
+		return false;
+	g_autoptr(Build) build =
+		options->command ? collect_from_command(&release, started, error) : build_collect(session, error);
+	return build && report_build(&release, build, report, error);
+}

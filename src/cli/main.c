@@ -1,0 +1,111 @@
+// Finds the command, prints its result or its error, and picks the exit status.
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "cli/cli.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+enum {
+	EXIT_CHECK = 1,
+	EXIT_INPUT = 2,
+	EXIT_FAILED = 3,
+};
+
+static const Command *const commands[] = {
+	&command_optimize, &command_build, &command_flags, &command_internal_plan, &command_internal_link,
+};
+
+static void print_usage(FILE *stream)
+{
+	fputs("Usage: rehone COMMAND [OPTION...]\n\n"
+	      "Makes native programs faster and quicker to start from their own profiles, and proves it.\n\n",
+	      stream);
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		if (commands[i]->summary)
+			fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+	fputs("\nSee `rehone COMMAND --help`.\n", stream);
+}
+
+static const Command *find_command(const char *name, GError **error)
+{
+	g_autoptr(Strings) names = strings_new();
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+		if (g_str_equal(commands[i]->name, name))
+			return commands[i];
+		if (commands[i]->summary)
+			strings_add(names, commands[i]->name);
+	}
+	fail(error, REHONE_ERROR_INPUT, "unknown command '%s'. Did you mean '%s'?", name, text_nearest(name, strings_strv(names)));
+	return NULL;
+}
+
+static bool print(const char *text, GError **error)
+{
+	return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+	       fail_errno(error, REHONE_ERROR_FAILED, "cannot write to standard output");
+}
+
+// The JSON is written after a failure too. It holds only the error's first line, since the rest may quote a command.
+static bool publish(const Call *call, const GError *failure, GError **error)
+{
+	if (failure) {
+		g_autofree char *summary = g_strndup(failure->message, strcspn(failure->message, "\n"));
+		json_object_set_new(call->report->json, "error", json_text(summary));
+	}
+	g_autofree char *text = cli_json_to_stdout(call) ? json_render(call->report->json) : report_render_text(call->report);
+	bool printed = print(text, error);
+	return (!call->json_path || cli_json_to_stdout(call) || json_write(call->report->json, call->json_path, printed ? error : NULL)) && printed;
+}
+
+static int report_error(const GError *error)
+{
+	progress_say("rehone: %s", error->message);
+	return error_is(error, REHONE_ERROR_CHECK) ? EXIT_CHECK : error_is(error, REHONE_ERROR_INPUT) ? EXIT_INPUT : EXIT_FAILED;
+}
+
+static int run_command(char **arguments)
+{
+	g_autoptr(GError) failure = NULL;
+	const Command *command = find_command(arguments[0], &failure);
+	if (!command)
+		return report_error(failure);
+
+	g_autoptr(Report) report = report_new();
+	Call call = { .command = command, .arguments = g_strdupv(arguments), .report = report };
+	command->run(&call, &failure);
+	progress_end();
+	g_autoptr(GError) unpublished = NULL;
+	if (!publish(&call, failure, &unpublished))
+		call.exit_status = report_error(unpublished);
+	if (failure)
+		call.exit_status = report_error(failure);
+	g_strfreev(call.arguments);
+	g_strfreev(call.after_dashes);
+	g_free(call.json_path);
+	return call.exit_status;
+}
+
+int main(int argc, char **argv)
+{
+	// Only the character set: numbers keep their decimal point, and messages their language.
+	setlocale(LC_CTYPE, "");
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_INPUT;
+	}
+	if (g_strv_contains(STRV("--help", "-h", "help"), argv[1])) {
+		print_usage(stdout);
+		return 0;
+	}
+	if (g_str_equal(argv[1], "--version")) {
+		puts("rehone " REHONE_VERSION);
+		return 0;
+	}
+	interrupt_install();
+	int status = run_command(argv + 1);
+	interrupt_reraise();
+	return status;
+}

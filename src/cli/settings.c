@@ -1,0 +1,50 @@
+#include "cli/settings.h"
+
+#include "project/config.h"
+
+void settings_clear(Settings *settings)
+{
+	char *const texts[] = { settings->build,  settings->clean,  settings->run,   settings->goal,
+				settings->stages, settings->budget, settings->target };
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		g_free(texts[i]);
+	g_strfreev(settings->binaries);
+	g_strfreev(settings->train);
+	g_strfreev(settings->test);
+}
+
+static void replace_workloads(Project *project, GPtrArray *workloads, char **commands)
+{
+	if (commands)
+		g_ptr_array_set_size(workloads, 0);
+	for (; commands && *commands; commands++)
+		project_add_workload(project, workloads, *commands);
+}
+
+Project *settings_project(const Settings *settings, GError **error)
+{
+	g_autoptr(Project) project = project_new();
+	if (!project->root) {
+		fail_errno(error, REHONE_ERROR_INPUT, "cannot find the current directory");
+		return NULL;
+	}
+	if (!config_load(project, error))
+		return NULL;
+	const struct {
+		const char *option;
+		const char *value;
+	} texts[] = {
+		{ "--build", settings->build },	  { "--clean", settings->clean },   { "--run", settings->run },
+		{ "--goal", settings->goal },	  { "--stages", settings->stages }, { "--budget", settings->budget },
+		{ "--target", settings->target },
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		if (texts[i].value && !project_set(project, texts[i].option + strlen("--"), texts[i].value, texts[i].option, error))
+			return NULL;
+	if (settings->binaries)
+		g_ptr_array_set_size(project->binaries, 0);
+	strings_add_all(project->binaries, (const char *const *)settings->binaries);
+	replace_workloads(project, project->train, settings->train);
+	replace_workloads(project, project->test, settings->test);
+	return g_steal_pointer(&project);
+}

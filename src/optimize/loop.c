@@ -1,0 +1,26 @@
+#include "optimize/loop.h"
+
+#include "base/tree.h"
+
+#include <math.h>
+
+double loop_seconds_left(const Loop *loop)
+{
+	double budget = loop->project->budget_seconds;
+	return budget > 0 ? budget - timeline_seconds(loop->timeline) : INFINITY;
+}
+
+char *loop_scratch(const Loop *loop, const char *name, GError **error)
+{
+	g_autofree char *path = workspace_path(loop->workspace, WORKSPACE_WORK, name);
+	return tree_reset(path, error) ? g_steal_pointer(&path) : NULL;
+}
+
+void loop_note(Loop *loop, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *note = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	strings_add_once(loop->notes, note);
+}

@@ -1,0 +1,39 @@
+// What all parts of one `rehone optimize` share.
+#pragma once
+
+#include "builder/builder.h"
+#include "optimize/guard.h"
+#include "optimize/timeline.h"
+#include "toolchain/compiler.h"
+
+// One build of the project.
+typedef struct Variant Variant;
+struct Variant {
+	char *label; // "baseline", "pgo+lto"
+	Manifest *recipe; // NULL for the baseline.
+	Session *session;
+	Build *build; // NULL until it has been built.
+	const Variant *relinked_from;
+	bool keep; // Its files are wanted after the run.
+};
+
+typedef struct {
+	const Project *project;
+	Workspace *workspace;
+	Builder builder;
+	Target *target; // Where the workloads run.
+	Timeline *timeline;
+	Guard *guard;
+	GPtrArray *variants;
+	Variant *baseline;
+	Compiler *compiler;
+	GHashTable *expectations; // What the baseline did, for each Workload.
+	Strings *notes; // For the report.
+} Loop;
+
+// Seconds until --budget is spent; infinity without one.
+double loop_seconds_left(const Loop *loop);
+// A directory for a stage's own files, emptied.
+char *loop_scratch(const Loop *loop, const char *name, GError **error);
+// Adds a line to the report, once.
+void loop_note(Loop *loop, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,110 @@
+#include "optimize/optimize.h"
+
+#include "base/progress.h"
+#include "base/tree.h"
+#include "builder/link.h"
+#include "builder/release.h"
+#include "optimize/behaviour.h"
+#include "optimize/outcome.h"
+#include "optimize/ship.h"
+#include "optimize/variants.h"
+
+static void loop_clear(Loop *loop)
+{
+	// No process may be left when the user's files go back.
+	g_clear_pointer(&loop->target, target_close);
+	g_clear_pointer(&loop->builder.target, target_close);
+	g_clear_pointer(&loop->guard, guard_free);
+	g_ptr_array_unref(loop->variants);
+	g_clear_pointer(&loop->compiler, compiler_free);
+	g_hash_table_unref(loop->expectations);
+	g_ptr_array_unref(loop->notes);
+	timeline_free(loop->timeline);
+	g_clear_pointer(&loop->workspace, workspace_close);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loop, loop_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
+
+// What `rehone build` has made is the user's, and stays.
+static bool clear_last_run(const Workspace *workspace, const char *folder, GError **error)
+{
+	g_autofree char *directory = workspace_path(workspace, folder, NULL);
+	g_autoptr(Strings) names = directory_names(directory);
+	FOR_EACH_STRING(name, names) {
+		g_autofree char *path = workspace_path(workspace, folder, name);
+		if (!g_str_equal(name, RELEASE_SESSION) && !tree_remove(path, error))
+			return false;
+	}
+	return true;
+}
+
+static bool set_up(Loop *loop, GError **error)
+{
+	const Project *project = loop->project;
+	if (!project_check_build(project, error) || !project_check_workloads(project, error) ||
+	    !stages_check_names(project->stages, error) || !(loop->builder.target = target_open(NULL, error)) ||
+	    !(loop->target = target_open(project->target, error)) || !(loop->workspace = workspace_open(project->root, error)))
+		return false;
+	loop->builder.project = project;
+	loop->builder.workspace = loop->workspace;
+	loop->builder.epoch = g_get_real_time() / G_USEC_PER_SEC;
+	return clear_last_run(loop->workspace, WORKSPACE_BUILDS, error) && clear_last_run(loop->workspace, WORKSPACE_WORK, error) &&
+	       (loop->guard = guard_new(project, loop->workspace, error));
+}
+
+static bool establish_baseline(Loop *loop, GError **error)
+{
+	if (!(loop->baseline = variant_build(loop, "baseline", NULL, NULL, error)))
+		return false;
+	const Build *build = loop->baseline->build;
+	g_autoptr(Strings) driver = link_driver(build_binary(build, 0)->link, false);
+	if (!(loop->compiler = compiler_identify(strings_strv(driver), error)))
+		return false;
+	if (build->journal->compiles->len > 0 && !build_mostly(build, RECORD_OPTIMISED))
+		loop_note(loop, "The build compiles without optimisation. Add -O2, or choose its release configuration.");
+	g_autoptr(Strings) changes = guard_changes(loop->guard);
+	g_autofree char *names = strings_summary(changes);
+	if (changes->len > 0)
+		loop_note(loop, "The build wrote to your tree: %s. A build that does not mention $OUT runs in a copy.", names);
+	FOR_EACH_STRING(note, loop->notes)
+		progress_warn("%s", note);
+
+	timeline_step(loop->timeline, "running the workloads on the baseline");
+	return behaviour_learn(loop, error);
+}
+
+static void remove_spare_builds(const Loop *loop, const Variant *winner)
+{
+	FOR_EACH(const Variant, variant, loop->variants) {
+		// Debug information names the directory in which the objects were compiled.
+		bool wanted = variant == loop->baseline || variant == winner || (winner && variant == winner->relinked_from);
+		if (!wanted && !variant->keep)
+			tree_remove(variant->session->products, NULL);
+	}
+}
+
+bool optimize_run(const Project *project, Report *report, GError **error)
+{
+	g_auto(Loop) loop = {
+		.project = project,
+		.timeline = timeline_new(),
+		.variants = g_ptr_array_new_with_free_func((GDestroyNotify)variant_free),
+		.expectations = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+		.notes = strings_new(),
+	};
+	g_autoptr(Search) search = search_new();
+	g_autoptr(Proof) proof = proof_new();
+	bool done = set_up(&loop, error) && establish_baseline(&loop, error) && search_run(search, &loop, error) &&
+		    proof_run(proof, &loop, search, error);
+	bool stored = done && ship_has_news(search, proof);
+	if (stored)
+		timeline_step(loop.timeline, "storing the profiles");
+	done = done && (!stored || ship_store(&loop, proof, error));
+	if (done)
+		remove_spare_builds(&loop, proof->winner);
+	outcome_report_progress(&loop, search, proof, report);
+	if (done)
+		outcome_report_result(&loop, search, proof, stored, report);
+	return done;
+}

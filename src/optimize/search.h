@@ -1,0 +1,26 @@
+// Tries each stage in turn on the training workloads. It only chooses; the proof comes afterwards.
+#pragma once
+
+#include "optimize/stage.h"
+#include "optimize/trial.h"
+
+typedef struct {
+	const Stage *stage;
+	bool tried; // In this run. Otherwise its step, if it has one, is the stored one.
+	Step *step;
+	char *effect; // What the step did, or NULL.
+	char *problem; // Why it went no further, or NULL.
+	const Variant *rival; // The best variant before it,
+	Comparison *screening; // and how it did against that; or NULL.
+} StageResult;
+
+typedef struct {
+	GPtrArray *results; // StageResult, for each stage that was asked for or is stored.
+	GPtrArray *leaders; // Each Variant that was the best so far, the latest last.
+	GError *failure; // Of the first stage that broke.
+} Search;
+
+Search *search_new(void);
+void search_free(Search *search);
+
+bool search_run(Search *search, Loop *loop, GError **error);

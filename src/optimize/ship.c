@@ -1,0 +1,71 @@
+#include "optimize/ship.h"
+
+#include "base/process.h"
+#include "project/profiles.h"
+#include "report/report.h"
+
+bool ship_has_news(const Search *search, const Proof *proof)
+{
+	FOR_EACH(const StageResult, result, search->results)
+		if (proof->winner && result->tried && manifest_step(proof->winner->recipe, result->stage->name))
+			return true;
+	return false;
+}
+
+// A stored command is committed, and is run in other checkouts.
+static char *storable(Loop *loop, const char *setting, const char *command)
+{
+	static const char secret[] = "(token|secret|passw|credential|auth|key)[\\w-]*\\s*[=: ]|://[^/\\s]*@";
+	if (!command)
+		return NULL;
+	const char *problem = g_regex_match_simple(secret, command, G_REGEX_CASELESS | G_REGEX_RAW, 0) ? "may hold a secret"
+			      : strstr(command, loop->project->root) ? "names this checkout's path"
+								     : NULL;
+	if (problem)
+		loop_note(loop, "The %s command %s, so it is not stored. Give it to `rehone build` with --%s.", setting, problem,
+			  setting);
+	return problem ? NULL : g_strdup(command);
+}
+
+static json_t *source_revision(const char *root)
+{
+	g_autofree char *commit = process_capture(STRV("git", "rev-parse", "--verify", "HEAD"), root, NULL);
+	g_autofree char *changes = commit ? process_capture(STRV("git", "--no-optional-locks", "status", "--porcelain",
+								 "--untracked-files=no", "--", ".", ":!" PROFILES_FOLDER),
+							    root, NULL)
+					  : NULL;
+	g_autofree char *revision = commit ? g_strconcat(commit, changes && *changes ? "-dirty" : "", NULL) : NULL;
+	return json_text(revision);
+}
+
+static json_t *gain_of(const Comparison *comparison)
+{
+	if (!comparison)
+		return json_null();
+	json_t *gain = json_object();
+	for (guint m = 0; m < comparison->metric_count; m++) {
+		json_t *metric = json_object();
+		estimate_to_json(&comparison->overall[m], metric);
+		json_object_set_new(gain, comparison->metrics[m].key, metric);
+	}
+	return gain;
+}
+
+bool ship_store(Loop *loop, const Proof *proof, GError **error)
+{
+	const Project *project = loop->project;
+	g_autoptr(Manifest) manifest = manifest_copy(proof->winner->recipe);
+	manifest->build = storable(loop, "build", project->build);
+	manifest->clean = storable(loop, "clean", project->clean);
+	FOR_EACH_STRING(binary, project->binaries)
+		strings_add(manifest->binaries, path_below(binary, project->root) ? path_below(binary, project->root) : binary);
+
+	g_autoptr(Strings) train = workload_names(project->train);
+	g_autoptr(Strings) test = workload_names(project->test);
+	json_object_update_new(manifest->notes,
+			       json_pack("{s:s, s:o, s:s, s:{s:o, s:o}, s:{s:o, s:o}}", "compiler", loop->compiler->version,
+					 "revision", source_revision(project->root), "goal", goal_name(project->goal), "workloads",
+					 "train", json_from_strings(train), "test", json_from_strings(test), "gain", "train",
+					 gain_of(proof->train), "test", gain_of(proof->test)));
+	return profiles_store(project, manifest, error);
+}

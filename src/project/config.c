@@ -1,0 +1,100 @@
+#include "project/config.h"
+
+#include "base/files.h"
+#include "project/yaml_file.h"
+
+#include <math.h>
+
+static const char *const project_keys[] = { "build", "clean",  "binary", "run",	   "train",
+					    "test",  "goal",   "stages", "budget", "target", NULL };
+static const char *const workload_keys[] = { "name", "command", "prepare", "outputs", "files",
+					     "env",  "weight",	"status",  NULL };
+
+static bool read_variable(YamlFile *file, const char *name, yaml_node_t *node, void *environment, GError **error)
+{
+	const char *value = yaml_text(file, node, name, error);
+	if (value)
+		strings_addf(environment, "%s=%s", name, value);
+	return value != NULL;
+}
+
+static bool read_number(const YamlFile *file, const char *key, const yaml_node_t *node, Workload *workload,
+			GError **error)
+{
+	const char *text = (const char *)node->data.scalar.value;
+	char *end;
+	double number = g_ascii_strtod(text, &end);
+	bool parsed = end != text && *end == '\0';
+	if (g_str_equal(key, "weight")) {
+		workload->weight = number;
+		return (parsed && number >= 0.001 && number <= 1000) ||
+		       yaml_fail(file, node, error, "weight '%s' is not a number from 0.001 to 1000, such as 2 or 0.5", text);
+	}
+	if (!parsed || !(number >= 0 && number <= 255) || number != floor(number))
+		return yaml_fail(file, node, error, "status '%s' is not an exit status from 0 to 255", text);
+	workload->exit_status = (int)number;
+	return true;
+}
+
+static bool read_workload_setting(YamlFile *file, const char *key, yaml_node_t *node, void *context, GError **error)
+{
+	Workload *workload = context;
+	if (g_str_equal(key, "env"))
+		return yaml_each(file, node, NULL, read_variable, workload->environment, error);
+	if (g_str_equal(key, "outputs") || g_str_equal(key, "files"))
+		return yaml_texts(file, node, key, g_str_equal(key, "files") ? workload->files : workload->outputs, error);
+
+	const char *text = yaml_text(file, node, key, error);
+	if (!text)
+		return false;
+	if (g_str_equal(key, "weight") || g_str_equal(key, "status"))
+		return read_number(file, key, node, workload, error);
+	char **setting = g_str_equal(key, "name")      ? &workload->name
+			 : g_str_equal(key, "command") ? &workload->command
+						       : &workload->prepare;
+	g_free(*setting);
+	*setting = g_strstrip(g_strdup(text));
+	return true;
+}
+
+static bool read_workloads(YamlFile *file, yaml_node_t *node, Project *project, GPtrArray *workloads, GError **error)
+{
+	g_autoptr(GPtrArray) items = yaml_items(file, node);
+	FOR_EACH(yaml_node_t, item, items) {
+		Workload *workload = project_add_workload(project, workloads, "");
+		if (item->type == YAML_MAPPING_NODE ? !yaml_each(file, item, workload_keys, read_workload_setting, workload, error)
+						    : !read_workload_setting(file, "command", item, workload, error))
+			return false;
+		if (workload->command[0] == '\0')
+			return yaml_fail(file, item, error, "this workload has no command");
+	}
+	return true;
+}
+
+static bool read_setting(YamlFile *file, const char *key, yaml_node_t *node, void *context, GError **error)
+{
+	Project *project = context;
+	if (g_str_equal(key, "train") || g_str_equal(key, "test"))
+		return read_workloads(file, node, project, g_str_equal(key, "train") ? project->train : project->test, error);
+	if (g_str_equal(key, "binary"))
+		return yaml_texts(file, node, key, project->binaries, error);
+
+	g_autofree char *where = yaml_where(file, node, key);
+	if (g_str_equal(key, "stages")) {
+		g_autoptr(Strings) names = strings_new();
+		g_autofree char *joined = yaml_texts(file, node, key, names, error) ? strings_join(names, ",") : NULL;
+		return joined && project_set(project, key, joined, where, error);
+	}
+	const char *text = yaml_text(file, node, key, error);
+	return text && project_set(project, key, text, where, error);
+}
+
+bool config_load(Project *project, GError **error)
+{
+	if (!file_exists(PROJECT_FILE))
+		return !file_exists("rehone.yaml") ||
+		       fail(error, REHONE_ERROR_INPUT, "rehone.yaml is not read. Rename it to " PROJECT_FILE);
+	g_autoptr(YamlFile) file = yaml_file_load(PROJECT_FILE, error);
+	const yaml_node_t *root = file ? yaml_document_get_root_node(&file->document) : NULL;
+	return file && (!root || yaml_each(file, root, project_keys, read_setting, project, error));
+}

@@ -1,0 +1,186 @@
+#include "project/project.h"
+
+#include "base/files.h"
+#include "base/shell.h"
+#include "base/text.h"
+
+static const char *const goal_names[] = { "speed", "startup", "memory", NULL };
+
+enum {
+	MAX_BINARIES = 32,
+};
+
+static void workload_free(void *pointer)
+{
+	Workload *workload = pointer;
+	g_free(workload->name);
+	g_free(workload->command);
+	g_free(workload->prepare);
+	g_ptr_array_unref(workload->outputs);
+	g_ptr_array_unref(workload->files);
+	g_ptr_array_unref(workload->environment);
+	g_free(workload);
+}
+
+Project *project_new(void)
+{
+	Project *project = g_new0(Project, 1);
+	project->root = path_resolve(".");
+	project->binaries = strings_new();
+	project->train = g_ptr_array_new_with_free_func(workload_free);
+	project->test = g_ptr_array_new_with_free_func(workload_free);
+	project->stages = strings_new();
+	return project;
+}
+
+void project_free(Project *project)
+{
+	g_free(project->root);
+	g_free(project->build);
+	g_free(project->clean);
+	g_ptr_array_unref(project->binaries);
+	g_free(project->run);
+	g_ptr_array_unref(project->train);
+	g_ptr_array_unref(project->test);
+	g_ptr_array_unref(project->stages);
+	g_free(project->target);
+	g_free(project);
+}
+
+Workload *project_add_workload(Project *project, GPtrArray *workloads, const char *command)
+{
+	Workload *workload = g_new0(Workload, 1);
+	// Names are stored and shown, so they are never taken from the command, which may hold a secret.
+	workload->name = g_strdup_printf("%s-%u", workloads == project->train ? "train" : "test", workloads->len + 1);
+	workload->command = g_strdup(command);
+	workload->outputs = strings_new();
+	workload->files = strings_new();
+	workload->environment = strings_new();
+	workload->weight = 1;
+	g_ptr_array_add(workloads, workload);
+	return workload;
+}
+
+static bool set_goal(Project *project, const char *value, const char *where, GError **error)
+{
+	for (Goal goal = GOAL_SPEED; goal_names[goal]; goal++) {
+		if (g_ascii_strcasecmp(value, goal_names[goal]) == 0) {
+			project->goal = goal;
+			return true;
+		}
+	}
+	return fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not a goal. Choose speed, startup or memory", where, value);
+}
+
+static bool set_stages(Project *project, const char *value, const char *where, GError **error)
+{
+	g_ptr_array_set_size(project->stages, 0);
+	g_auto(GStrv) names = g_strsplit_set(value, ", ", -1);
+	for (char **name = names; *name; name++)
+		if (**name)
+			g_ptr_array_add(project->stages, g_ascii_strdown(*name, -1));
+	return project->stages->len > 0 || fail(error, REHONE_ERROR_INPUT, "%s names no stage", where);
+}
+
+bool project_set(Project *project, const char *key, const char *value, const char *where, GError **error)
+{
+	if (g_str_equal(key, "goal"))
+		return set_goal(project, value, where, error);
+	if (g_str_equal(key, "stages"))
+		return set_stages(project, value, where, error);
+	if (g_str_equal(key, "budget"))
+		return text_parse_seconds(value, where, &project->budget_seconds, error);
+
+	char **setting = g_str_equal(key, "build")   ? &project->build
+			 : g_str_equal(key, "clean") ? &project->clean
+			 : g_str_equal(key, "run")   ? &project->run
+						     : &project->target;
+	g_free(*setting);
+	*setting = g_strstrip(g_strdup(value));
+	return **setting || fail(error, REHONE_ERROR_INPUT, "%s is empty", where);
+}
+
+bool project_uses_out(const Project *project)
+{
+	return (project->build && shell_mentions(project->build, "OUT")) ||
+	       (project->binaries->len > 0 && shell_mentions(project->binaries->pdata[0], "OUT"));
+}
+
+static bool check_product(const Project *project, const char *path, GError **error)
+{
+	if (project_uses_out(project) && !shell_mentions(path, "OUT"))
+		return fail(error, REHONE_ERROR_INPUT,
+			    "the build uses $OUT, so %s must be in it, as in '$OUT/%s'. Quote it, so that your shell "
+			    "leaves $OUT alone",
+			    path, path_name(path));
+	g_autofree char *absolute = g_canonicalize_filename(path, project->root);
+	return path_below(absolute, project->root) ||
+	       fail(error, REHONE_ERROR_INPUT,
+		    "%s is outside the project, where each variant would overwrite the last. Name a file that the "
+		    "build makes in the tree or in $OUT",
+		    path);
+}
+
+bool project_check_build(const Project *project, GError **error)
+{
+	if (!project->build)
+		return fail(error, REHONE_ERROR_INPUT, "no build command. Give --build 'make', or set build in " PROJECT_FILE);
+	if (project->binaries->len == 0)
+		return fail(error, REHONE_ERROR_INPUT,
+			    "no binary. Name the program that the build makes with --binary, or in " PROJECT_FILE);
+	if (project->binaries->len > MAX_BINARIES)
+		return fail(error, REHONE_ERROR_INPUT, "%u binaries are named; the limit is %d", project->binaries->len,
+			    MAX_BINARIES);
+	FOR_EACH_STRING(binary, project->binaries)
+		if (!check_product(project, binary, error))
+			return false;
+	return !project->run || check_product(project, project->run, error);
+}
+
+static bool check_workload(const Project *project, const Workload *workload, GHashTable *names, GError **error)
+{
+	if (!g_hash_table_add(names, g_strdup(workload->name)))
+		return fail(error, REHONE_ERROR_INPUT, "two workloads are named %s. Rename one", workload->name);
+	if (workload->command[strspn(workload->command, " \t\n")] == '\0')
+		return fail(error, REHONE_ERROR_INPUT,
+			    "workload %s has no command. Put it in single quotes, so that your shell leaves $BIN alone",
+			    workload->name);
+	FOR_EACH_STRING(output, workload->outputs) {
+		// They are deleted before each run.
+		g_autofree char *absolute = g_canonicalize_filename(output, project->root);
+		const char *below = path_below(absolute, project->root);
+		if (!below || !*below || shell_mentions(output, "OUT") || shell_mentions(output, "BIN"))
+			return fail(error, REHONE_ERROR_INPUT,
+				    "workload %s: the output %s must lie below the project's root or in $TMP", workload->name,
+				    output);
+	}
+	return true;
+}
+
+bool project_check_workloads(const Project *project, GError **error)
+{
+	if (project->train->len == 0)
+		return fail(error, REHONE_ERROR_INPUT,
+			    "no training workload. Give --train '$BIN ARGUMENTS', or set train in " PROJECT_FILE);
+	g_autoptr(GHashTable) names = string_set_new();
+	FOR_EACH(const Workload, workload, project->train)
+		if (!check_workload(project, workload, names, error))
+			return false;
+	FOR_EACH(const Workload, workload, project->test)
+		if (!check_workload(project, workload, names, error))
+			return false;
+	return true;
+}
+
+const char *goal_name(Goal goal)
+{
+	return goal_names[goal];
+}
+
+Strings *workload_names(const GPtrArray *workloads)
+{
+	Strings *names = strings_new();
+	FOR_EACH(const Workload, workload, workloads)
+		strings_add(names, workload->name);
+	return names;
+}

@@ -1,0 +1,58 @@
+// The settings of the project in the current directory.
+#pragma once
+
+#include "base/error.h"
+#include "base/lists.h"
+
+#define PROJECT_FILE "rehone.yml"
+#define PROFILES_FOLDER "profiles"
+
+typedef enum {
+	GOAL_SPEED,
+	GOAL_STARTUP,
+	GOAL_MEMORY,
+} Goal;
+
+typedef struct {
+	char *name;
+	char *command;
+	char *prepare;
+	Strings *outputs;
+	Strings *files;
+	Strings *environment; // NAME=VALUE
+	double weight;
+	int exit_status;
+} Workload;
+
+// A setting that was not given is NULL, empty or 0.
+typedef struct {
+	char *root;
+	char *build;
+	char *clean;
+	Strings *binaries;
+	char *run;
+	GPtrArray *train; // Workload
+	GPtrArray *test;
+	Goal goal;
+	Strings *stages;
+	double budget_seconds;
+	char *target;
+} Project;
+
+Project *project_new(void);
+void project_free(Project *project);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
+
+// Adds to project->train or project->test a workload with the default name and weight.
+Workload *project_add_workload(Project *project, GPtrArray *workloads, const char *command);
+// Sets one of the settings that are plain text: build, clean, run, target, goal, stages or budget.
+// @where names the option or the line in an error.
+bool project_set(Project *project, const char *key, const char *value, const char *where, GError **error);
+// Whether the build has a directory of its own, and so needs no copy of the sources.
+bool project_uses_out(const Project *project);
+// Checks the settings that a build needs.
+bool project_check_build(const Project *project, GError **error);
+bool project_check_workloads(const Project *project, GError **error);
+
+const char *goal_name(Goal goal);
+Strings *workload_names(const GPtrArray *workloads);

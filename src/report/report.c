@@ -1,0 +1,79 @@
+#include "report/report.h"
+
+#include <math.h>
+
+// One or the other.
+typedef struct {
+	Table *table;
+	char *line;
+} Block;
+
+static void block_free(void *pointer)
+{
+	Block *block = pointer;
+	g_clear_pointer(&block->table, table_free);
+	g_free(block->line);
+	g_free(block);
+}
+
+Report *report_new(void)
+{
+	Report *report = g_new(Report, 1);
+	*report = (Report){ json_object(), g_ptr_array_new_with_free_func(block_free) };
+	return report;
+}
+
+void report_free(Report *report)
+{
+	json_decref(report->json);
+	g_ptr_array_unref(report->blocks);
+	g_free(report);
+}
+
+Table *report_table(Report *report, const char *const *headings)
+{
+	Block block = { .table = table_new(headings) };
+	g_ptr_array_add(report->blocks, g_memdup2(&block, sizeof block));
+	return block.table;
+}
+
+void report_line(Report *report, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	Block block = { .line = g_strdup_vprintf(format, arguments) };
+	va_end(arguments);
+	g_ptr_array_add(report->blocks, g_memdup2(&block, sizeof block));
+}
+
+char *report_render_text(const Report *report)
+{
+	GString *out = g_string_new(NULL);
+	const Block *previous = NULL;
+	FOR_EACH(const Block, block, report->blocks) {
+		if (previous && (previous->table || block->table))
+			g_string_append_c(out, '\n');
+		if (block->table)
+			table_render_text(block->table, out);
+		else
+			g_string_append_printf(out, "%s\n", block->line);
+		previous = block;
+	}
+	return g_string_free(out, FALSE);
+}
+
+char *estimate_text(const Estimate *estimate)
+{
+	if (estimate->low == 0 || isinf(estimate->high))
+		return g_strdup_printf("%.3f (no interval)", estimate->ratio);
+	return g_strdup_printf("%.3f (%.3f to %.3f)", estimate->ratio, estimate->low, estimate->high);
+}
+
+void estimate_to_json(const Estimate *estimate, json_t *object)
+{
+	json_object_set_new(object, "verdict", json_string(verdict_name(estimate->verdict)));
+	json_object_set_new(object, "ratio", json_finite(estimate->ratio));
+	json_object_set_new(object, "low", json_finite(estimate->low));
+	json_object_set_new(object, "high", json_finite(estimate->high));
+	json_object_set_new(object, "rounds", json_integer(estimate->rounds));
+}

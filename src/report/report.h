@@ -1,0 +1,25 @@
+// A command's result: tables and lines for people, and JSON for programs.
+#pragma once
+
+#include "base/json.h"
+#include "report/table.h"
+#include "stats/estimate.h"
+
+typedef struct {
+	json_t *json; // An object.
+	GPtrArray *blocks;
+} Report;
+
+Report *report_new(void);
+void report_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
+
+// The report owns the table.
+Table *report_table(Report *report, const char *const *headings);
+void report_line(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+char *report_render_text(const Report *report);
+
+// "0.812 (0.794 to 0.831)"
+char *estimate_text(const Estimate *estimate);
+// Sets verdict, ratio, low, high and rounds in @object.
+void estimate_to_json(const Estimate *estimate, json_t *object);

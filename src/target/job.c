@@ -1,0 +1,58 @@
+#include "target/job.h"
+
+#include "base/fields.h"
+#include "base/shell.h"
+
+Job *job_new(const char *what, const char *command, const char *const *argv)
+{
+	Job *job = g_new0(Job, 1);
+	job->fields = strings_new();
+	job->what = g_strdup(what);
+	job->command = g_strdup(command);
+	job_wrap(job, argv);
+	return job;
+}
+
+Job *job_new_shell(const char *what, const char *command, const char *const *variables)
+{
+	g_autoptr(Strings) argv = shell_argv(command, variables);
+	Job *job = job_new(what, command, strings_strv(argv));
+	for (; variables && *variables; variables++)
+		job_set(job, JOB_ENVIRONMENT, *variables);
+	return job;
+}
+
+void job_free(Job *job)
+{
+	g_ptr_array_unref(job->fields);
+	g_free(job->what);
+	g_free(job->command);
+	g_free(job);
+}
+
+void job_set(Job *job, const char *key, const char *value)
+{
+	fields_add(job->fields, key, value);
+}
+
+void job_set_number(Job *job, const char *key, guint64 value)
+{
+	strings_addf(job->fields, "%s=%" G_GUINT64_FORMAT, key, value);
+}
+
+void job_set_all(Job *job, const char *key, const Strings *values)
+{
+	fields_add_all(job->fields, key, values);
+}
+
+void job_set_directory(Job *job, const char *directory)
+{
+	job_set(job, JOB_DIRECTORY, directory);
+	strings_addf(job->fields, JOB_ENVIRONMENT "=PWD=%s", directory);
+}
+
+void job_wrap(Job *job, const char *const *prefix)
+{
+	for (int i = 0; prefix[i]; i++)
+		g_ptr_array_insert(job->fields, i, g_strconcat(JOB_ARGUMENT "=", prefix[i], NULL));
+}

@@ -1,0 +1,148 @@
+#include "target/target.h"
+
+#include "base/fields.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "target/link.h"
+
+#include <sys/stat.h>
+
+struct Target {
+	char *agent;
+	AgentLink *link;
+	GPtrArray *jobs;
+	guint64 busy_ns;
+};
+
+Target *target_open(const char *name, GError **error)
+{
+	if (name && strcmp(name, "local") != 0) {
+		fail(error, REHONE_ERROR_INPUT, "--target %s: this version runs commands on the local machine only", name);
+		return NULL;
+	}
+	g_autoptr(Target) target = g_new0(Target, 1);
+	target->jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free);
+	target->agent = process_find_companion("rehone-agent", error);
+	target->link = target->agent ? agent_link_open(STRV(target->agent), error) : NULL;
+	return target->link ? g_steal_pointer(&target) : NULL;
+}
+
+void target_close(Target *target)
+{
+	g_clear_pointer(&target->link, agent_link_close);
+	g_ptr_array_unref(target->jobs);
+	g_free(target->agent);
+	g_free(target);
+}
+
+const char *target_agent(const Target *target)
+{
+	return target->agent;
+}
+
+double target_busy_seconds(const Target *target)
+{
+	return (double)target->busy_ns / 1e9;
+}
+
+guint target_add(Target *target, Job *job)
+{
+	g_autoptr(Strings) argv = fields_get_all(job->fields, JOB_ARGUMENT);
+	progress_command(strings_strv(argv));
+	g_autoptr(Strings) start = strings_from(STRV(REQUEST_JOB "="));
+	agent_link_queue(target->link, start);
+	agent_link_queue(target->link, job->fields);
+	g_ptr_array_add(target->jobs, job);
+	return target->jobs->len - 1;
+}
+
+// The file in which the job's last words are likeliest to be, or NULL if it wrote to none.
+static const char *log_of(const Job *job)
+{
+	const char *errors = fields_get(job->fields, JOB_STDERR);
+	const char *output = fields_get(job->fields, JOB_STDOUT);
+	struct stat status;
+	if (errors && stat(errors, &status) == 0 && status.st_size > 0)
+		return errors;
+	return output && g_file_test(output, G_FILE_TEST_IS_REGULAR) ? output : NULL;
+}
+
+static bool fail_run(const Job *job, const Run *run, const char *piped, GError **error)
+{
+	g_autofree char *end = process_describe_end((int)run->fields[RUN_WAIT_STATUS]);
+	g_autoptr(GString) message = g_string_new(NULL);
+	g_string_printf(message, "%s %s\n  $ %s", job->what, end, job->command);
+	const char *log = log_of(job);
+	g_autofree char *tail = log ? text_quote_file_tail(log) : text_quote_tail(piped, strlen(piped));
+	if (log || g_strcmp0(fields_get(job->fields, JOB_STDERR), HOST_STDERR) != 0)
+		g_string_append(message, tail);
+	if (log)
+		g_string_append_printf(message, "\n  full log: %s", path_for_user(log));
+	return fail(error, REHONE_ERROR_FAILED, "%s", message->str);
+}
+
+static Run parse_run(const char *numbers)
+{
+	Run run;
+	for (size_t i = 0; i < RUN_FIELD_COUNT; i++)
+		run.fields[i] = g_ascii_strtoull(numbers, (char **)&numbers, 10);
+	return run;
+}
+
+static void request_runs(Target *target, const guint *jobs, size_t count)
+{
+	g_autoptr(GString) numbers = g_string_new(NULL);
+	for (size_t i = 0; i < count; i++)
+		g_string_append_printf(numbers, "%u ", jobs[i]);
+	g_autoptr(Strings) request = strings_new();
+	fields_add(request, REQUEST_RUN, numbers->str);
+	agent_link_queue(target->link, request);
+}
+
+static bool run_jobs(Target *target, const guint *jobs, size_t count, bool tick, GArray *runs, GError **error)
+{
+	request_runs(target, jobs, count);
+	g_autoptr(GError) failure = NULL;
+	g_autofree char *piped = g_strdup("");
+	for (size_t finished = 0;;) {
+		g_autofree char *field = agent_link_receive(target->link, tick, error);
+		const char *value;
+		if (!field)
+			return false;
+		if (field_value(field, REPLY_DONE))
+			return !failure || fail_with(error, g_steal_pointer(&failure));
+		if ((value = field_value(field, REPLY_OUTPUT))) {
+			g_free(piped);
+			piped = g_strdup(value);
+		} else if ((value = field_value(field, REPLY_ERROR))) {
+			const Job *job = target->jobs->pdata[jobs[finished]];
+			fail(&failure, REHONE_ERROR_FAILED, "%s: %s\n  $ %s", job->what, value, job->command);
+		} else if ((value = field_value(field, REPLY_RAN))) {
+			Run run = parse_run(value);
+			g_array_append_val(runs, run);
+			target->busy_ns += run.fields[RUN_WALL_NS];
+			finished++;
+			if (!run.fields[RUN_SUCCEEDED])
+				fail_run(target->jobs->pdata[run.fields[RUN_JOB]], &run, piped, &failure);
+		}
+	}
+}
+
+bool target_run_batch(Target *target, const guint *jobs, size_t count, GArray *runs, GError **error)
+{
+	return run_jobs(target, jobs, count, false, runs, error);
+}
+
+bool target_run(Target *target, Job *job, Run *run, GError **error)
+{
+	// The progress line would be drawn into the job's own output.
+	bool tick = g_strcmp0(fields_get(job->fields, JOB_STDERR), HOST_STDERR) != 0;
+	guint number = target_add(target, job);
+	g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(Run));
+	bool succeeded = run_jobs(target, &number, 1, tick, runs, error);
+	if (run)
+		*run = runs->len ? g_array_index(runs, Run, 0) : (Run){ 0 };
+	return succeeded;
+}

@@ -1,0 +1,17 @@
+// Which linker a compiler uses, and what the two can do together.
+#pragma once
+
+#include "toolchain/compiler.h"
+
+typedef enum {
+	LINKER_GNU,
+	LINKER_GOLD,
+	LINKER_LLD,
+	LINKER_OTHER,
+} Linker;
+
+// @driver is a compiler with the flags that choose its target and its linker.
+bool linker_identify(const char *const *driver, Linker *linker, GError **error);
+
+// Builds a small program in @directory with @flags, and runs it if @run. Fails with the tools' own words.
+bool linker_try(const Compiler *compiler, const Strings *flags, bool run, const char *directory, GError **error);
