@@ -1,5 +1,6 @@
 #include "agent/child.h"
 
+#include "agent/cpus.h"
 #include "agent/strays.h"
 
 #include <errno.h>
@@ -108,6 +109,7 @@ static pid_t start(const Job *job, const char *program, const int streams[STREAM
 	pid_t child = vfork();
 	if (child == 0) {
 		setpgid(0, 0);
+		cpus_release();
 		for (int i = 0; i < STREAM_COUNT; i++)
 			dup2(streams[i], i);
 		sigprocmask(SIG_SETMASK, &original_mask, NULL);
@@ -186,8 +188,10 @@ static bool start_and_await(const Job *job, const int streams[STREAM_COUNT], Run
 		return reply_error("%s: command not found", job->argv.items[0]);
 
 	output_length = 0;
+	cpus_go_home();
 	uint64_t started_ns = now_ns();
 	pid_t child = start(job, program, streams);
+	cpus_release();
 	if (child > 0) {
 		await(child, started_ns, run);
 		strays_kill(child);

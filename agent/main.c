@@ -1,6 +1,7 @@
 // The agent runs, times and traces programs on the machine where they run. It is small, because a child's peak
 // memory starts at its parent's, and static, so that it needs nothing there.
 #include "agent/child.h"
+#include "agent/cpus.h"
 #include "agent/run.h"
 #include "agent/trace/tracer.h"
 
@@ -8,6 +9,7 @@
 
 static void run_batch(const char *numbers)
 {
+	cpus_choose_home();
 	for (char *end;; numbers = end) {
 		unsigned long number = strtoul(numbers, &end, 10);
 		if (end == numbers || !run_job(job_find(number)))

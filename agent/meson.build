@@ -1,6 +1,7 @@
 agent_sources = files(
   'cache.c',
   'child.c',
+  'cpus.c',
   'job.c',
   'main.c',
   'reply.c',

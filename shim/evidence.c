@@ -1,41 +1,50 @@
 #include "shim/evidence.h"
 
-#include "shim/gcc_paths.h"
 #include "shim/session.h"
 #include "shim/tools.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-void evidence_add_flags(const Plan *plan, List *argv)
+Evidence evidence_request(const Plan *plan, List *argv)
 {
-	if (equals(plan->evidence, EVIDENCE_GCC)) {
-		list_add(argv, "-ftest-coverage");
-	} else {
+	if (equals(plan->evidence, EVIDENCE_CLANG)) {
+		// It comes on standard error, a few bytes at a time, which a file takes faster than a pipe.
+		int errors = memfd_create("errors", MFD_CLOEXEC);
 		list_add(argv, "-mllvm");
 		list_add(argv, "-pgo-view-raw-counts=text");
+		return (Evidence){ .read_end = errors, .write_end = errors };
 	}
+	// Each source of a command would start a file anew.
+	int ends[2];
+	if (pipe(ends) != 0)
+		die("cannot make a pipe");
+	list_add(argv, format("-fdump-ipa-profile=/dev/fd/%d", ends[1]));
+	return (Evidence){ .gcc = true, .read_end = ends[0], .write_end = ends[1] };
 }
 
-static int collect_from_gcc(const Session *session, const Arguments *arguments, const List *argv, FILE *evidence)
+static void read_gcc_dump(FILE *dump, FILE *kept)
 {
-	int status = tools_run(argv, STDERR_FILENO);
-	for (size_t i = 0; i < arguments->sources.count; i++) {
-		const char *auxiliary_name = gcc_auxiliary_name(session, arguments, arguments->sources.items[i]);
-		const char *notes_path = format("%s.gcno", auxiliary_name);
-		size_t size;
-		char *notes = read_file(notes_path, &size);
-		if (notes) {
-			field_write(evidence, gcc_profile_name(session, auxiliary_name), format("%zu", size));
-			fwrite(notes, 1, size, evidence);
-			unlink(notes_path);
+	char *function = NULL;
+	uint64_t total = 0;
+	char *line = NULL;
+	for (size_t capacity = 0; getline(&line, &capacity, dump) > 0;) {
+		if (after(line, ";; Function ") && strrchr(line, '(')) {
+			free(function);
+			function = format("%s", strrchr(line, '('));
+			total = 0;
+		} else if (after(line, "Read edge from ") && strrchr(line, ':')) {
+			total += strtoull(strrchr(line, ':') + 1, NULL, 10);
+		} else if (ends_with(line, " edge counts read\n") && function && total > 0) {
+			fprintf(kept, "%" PRIu64 " %s", total, function);
 		}
-		free(notes);
 	}
-	return status;
+	free(line);
+	free(function);
 }
 
 static bool is_clang_dump(const char *line)
@@ -44,36 +53,36 @@ static bool is_clang_dump(const char *line)
 	       after(line, "  BB: ") || after(line, "  Number of Edges: ") || after(line, "  Edge ");
 }
 
-static int collect_from_clang(const List *argv, FILE *evidence)
+static void read_clang_errors(FILE *errors, FILE *kept)
 {
-	int errors = memfd_create("errors", MFD_CLOEXEC);
-	FILE *said = fdopen(errors, "r");
-	if (!said)
-		die("cannot keep the compiler's messages");
-	int status = tools_run(argv, errors);
-	rewind(said);
 	char *line = NULL;
-	for (size_t capacity = 0; getline(&line, &capacity, said) > 0;) {
+	for (size_t capacity = 0; getline(&line, &capacity, errors) > 0;) {
 		if (after(line, "Dump Function "))
-			fputs(after(line, "Dump Function "), evidence);
+			fputs(after(line, "Dump Function "), kept);
 		else if (!is_clang_dump(line))
 			fputs(line, stderr);
 	}
 	free(line);
-	fclose(said);
-	return status;
 }
 
-int evidence_collect(const Session *session, const Plan *plan, const Arguments *arguments, const List *argv,
-		     const char **path)
+int evidence_collect(const Session *session, const Evidence *evidence, const List *argv, const char **path)
 {
 	char *name = format("%s/" SESSION_EVIDENCE "/XXXXXX", session->directory);
-	FILE *evidence = fdopen(mkostemp(name, O_CLOEXEC), "w");
-	if (!evidence)
+	FILE *kept = fdopen(mkostemp(name, O_CLOEXEC), "w");
+	FILE *said = fdopen(evidence->read_end, "r");
+	if (!kept || !said)
 		die("cannot write %s", name);
-	int status = equals(plan->evidence, EVIDENCE_GCC) ? collect_from_gcc(session, arguments, argv, evidence)
-							  : collect_from_clang(argv, evidence);
-	if (ferror(evidence) || fclose(evidence) != 0)
+
+	pid_t compiler = tools_start(argv, evidence->gcc ? STDERR_FILENO : evidence->write_end);
+	if (evidence->gcc) {
+		close(evidence->write_end);
+		read_gcc_dump(said, kept);
+	}
+	int status = tools_wait(compiler);
+	if (!evidence->gcc && fseek(said, 0, SEEK_SET) == 0)
+		read_clang_errors(said, kept);
+	fclose(said);
+	if (ferror(kept) || fclose(kept) != 0)
 		die("cannot write %s", name);
 	*path = name;
 	return status;

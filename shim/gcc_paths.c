@@ -62,25 +62,6 @@ static const char *dump_directory(const Session *session, const Arguments *argum
 	return format("%s-", output);
 }
 
-const char *gcc_auxiliary_name(const Session *session, const Arguments *arguments, const char *source)
-{
-	const char *namesake = arguments->action == ACTION_COMPILE && arguments->output ? arguments->output : source;
-	return format("%s%s", dump_directory(session, arguments), without_suffix(base_name(namesake)));
-}
-
-const char *gcc_profile_name(const Session *session, const char *auxiliary_name)
-{
-	if (auxiliary_name[0] == '/')
-		return format("%s.gcda", auxiliary_name + 1);
-	char *rest = format("%s/%s", path_within(session->cwd, anchor(session)), auxiliary_name) + 1;
-	const char *name = NULL;
-	for (const char *part; (part = strsep(&rest, "/"));) {
-		part = equals(part, "..") ? "^" : part;
-		name = name ? format("%s#%s", name, part) : part;
-	}
-	return format("%s.gcda", name);
-}
-
 static const char *relative_word(const Session *session, const Arguments *arguments, const char *word)
 {
 	static const char *const joined[] = { "-I", "-isystem", "-iquote", "-idirafter", "-include" };

@@ -55,9 +55,6 @@ static List command_with_flags(const Session *session, const Plan *plan, const c
 	bool compiles = arguments->sources.count > 0;
 	if (compiles)
 		list_add_all(&argv, &plan->compile_flags);
-	if (compiles && plan->evidence)
-		evidence_add_flags(plan, &argv);
-
 	if (compiles && plan->relative_paths) {
 		// GCC believes $PWD, which may lead through symbolic links.
 		setenv("PWD", session->cwd, 1);
@@ -86,6 +83,9 @@ static void run_compiler(const Session *session, const char *compiler, const Lis
 
 	Plan plan = plan_load(session, compiler, &arguments.target_flags);
 	List argv = command_with_flags(session, &plan, compiler, &arguments, words);
+	Evidence evidence = { 0 };
+	if (plan.evidence && arguments.sources.count > 0)
+		evidence = evidence_request(&plan, &argv);
 	if (arguments.action == ACTION_LINK) {
 		List given = command_of(compiler, words);
 		argv = record_link_request(session, &plan, &arguments, &given, &argv);
@@ -93,10 +93,10 @@ static void run_compiler(const Session *session, const char *compiler, const Lis
 	if (arguments.sources.count == 0)
 		tools_exec(&argv);
 
-	const char *evidence = NULL;
-	tools_exit_if_failed(plan.evidence ? evidence_collect(session, &plan, &arguments, &argv, &evidence)
-					   : tools_run(&argv, STDERR_FILENO));
-	record_compile(session, &plan, &arguments, evidence);
+	const char *evidence_path = NULL;
+	tools_exit_if_failed(plan.evidence ? evidence_collect(session, &evidence, &argv, &evidence_path)
+					   : tools_wait(tools_start(&argv, STDERR_FILENO)));
+	record_compile(session, &plan, &arguments, evidence_path);
 }
 
 static bool is_cache(const char *name)

@@ -29,7 +29,7 @@
 #define PLAN_LINK_FLAG "ldflag"
 #define PLAN_RELATIVE_PATHS "relative-paths" // GCC with profiles: they are keyed by the paths on its command line.
 #define PLAN_EVIDENCE "evidence" // How to collect it:
-#define EVIDENCE_GCC "gcc" // Each source's FILE.gcda name as a field, then the size and bytes of its FILE.gcno.
+#define EVIDENCE_GCC "gcc" // A line "SUM NAME" for each function that got counts.
 #define EVIDENCE_CLANG "clang" // A line "NAME Hash: N" for each function that got its counts.
 
 #define RECORD_KIND "record"

@@ -58,7 +58,7 @@ Plan plan_load(const Session *session, const char *compiler, const List *target_
 		for (size_t i = 0; i < COUNT_OF(words); i++)
 			list_add(&argv, words[i]);
 		list_add_all(&argv, target_flags);
-		tools_exit_if_failed(tools_run(&argv, STDERR_FILENO));
+		tools_exit_if_failed(tools_wait(tools_start(&argv, STDERR_FILENO)));
 		if (!fields_read(path, &fields))
 			die("cannot read %s", path);
 	}

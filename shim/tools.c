@@ -62,17 +62,23 @@ void tools_exec(const List *argv)
 	die("cannot run %s", argv->items[0]);
 }
 
-int tools_run(const List *argv, int errors)
+pid_t tools_start(const List *argv, int errors)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
 	pid_t child;
-	int status;
-	errno = posix_spawn(&child, argv->items[0], &actions, NULL, (char *const *)argv->items, environ);
-	if (errno || waitpid(child, &status, 0) < 0)
+	if ((errno = posix_spawn(&child, argv->items[0], &actions, NULL, (char *const *)argv->items, environ)))
 		die("cannot run %s", argv->items[0]);
 	posix_spawn_file_actions_destroy(&actions);
+	return child;
+}
+
+int tools_wait(pid_t child)
+{
+	int status;
+	if (waitpid(child, &status, 0) < 0)
+		die("cannot wait for the compiler");
 	return status;
 }
 

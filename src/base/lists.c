@@ -61,6 +61,14 @@ bool strings_contain(const Strings *strings, const char *text)
 	return g_strv_contains(strings_strv(strings), text);
 }
 
+bool strings_have_prefix(const Strings *strings, const char *prefix)
+{
+	FOR_EACH_STRING(text, strings)
+		if (g_str_has_prefix(text, prefix))
+			return true;
+	return false;
+}
+
 const char *const *strings_strv(const Strings *strings)
 {
 	static const char *const empty[] = { NULL };

@@ -30,6 +30,7 @@ void strings_add_all(Strings *strings, const char *const *strv);
 void strings_add_once(Strings *strings, const char *text);
 void strings_sort(Strings *strings);
 bool strings_contain(const Strings *strings, const char *text);
+bool strings_have_prefix(const Strings *strings, const char *prefix);
 const char *const *strings_strv(const Strings *strings);
 char *strings_join(const Strings *strings, const char *separator);
 // The first few, for a message: "a, b, c and 4 more".

@@ -8,110 +8,85 @@
 
 #include <math.h>
 
-// The functions that the compilers reported, each as a name and a structure hash.
 typedef struct {
-	GHashTable *applied;
 	double counts;
-	double used_counts;
-	ProfileUse *use;
+	guint functions;
 } Tally;
 
-static char *function_key(const char *name, guint64 structure_hash)
+static void tally_function(Tally *tally, guint64 counts)
 {
-	return g_strdup_printf("%s Hash: %" G_GUINT64_FORMAT, name, structure_hash);
-}
-
-static char *gcc_function_key(const char *profile_name, const GcovFunction *function)
-{
-	g_autofree char *name = g_strdup_printf("%s:%u", profile_name, function->id);
-	return function_key(name, function->structure_hash);
-}
-
-static void tally_function(Tally *tally, const char *key, guint64 counts)
-{
-	bool used = g_hash_table_contains(tally->applied, key);
 	tally->counts += (double)counts;
-	tally->used_counts += used ? (double)counts : 0;
-	tally->use->functions += counts > 0;
-	tally->use->lost_functions += counts > 0 && !used;
+	tally->functions += counts > 0;
 }
 
-static bool read_clang_evidence(Tally *tally, const char *path, GError **error)
+// The set of all lines of evidence. GCC's lines get their file's name, since two objects may well have equal ones.
+static GHashTable *read_evidence(const Build *build, bool gcc, GError **error)
 {
-	g_autofree char *text = text_read(path, error);
-	char *rest = text;
-	for (char *line; rest && (line = text_next_line(&rest));)
-		g_hash_table_add(tally->applied, g_strdup(g_strchomp(line)));
-	return text != NULL;
-}
-
-static bool read_gcc_evidence(Tally *tally, const char *path, GError **error)
-{
-	g_autoptr(GBytes) bytes = file_read(path, error);
-	if (!bytes)
-		return false;
-	for (Cursor cursor = cursor_over(bytes); cursor_left(&cursor) > 0;) {
-		g_autofree char *field = g_strndup((const char *)cursor.at, strnlen((const char *)cursor.at, cursor_left(&cursor)));
-		char *size = strrchr(field, '=');
-		if (!size || !cursor_bytes(&cursor, strlen(field) + 1))
-			return cursor_fail(&cursor, path, "it is cut short", error);
-		*size++ = '\0';
-		g_autoptr(GArray) functions = gcov_read(cursor_take(&cursor, g_ascii_strtoull(size, NULL, 10), 1), path, error);
-		if (!functions)
-			return false;
-		for (guint i = 0; i < functions->len; i++)
-			g_hash_table_add(tally->applied, gcc_function_key(field, &g_array_index(functions, GcovFunction, i)));
+	g_autoptr(GHashTable) lines = string_set_new();
+	// The sources of one command share a file.
+	g_autoptr(GHashTable) read = g_hash_table_new(g_str_hash, g_str_equal);
+	FOR_EACH(const Strings, compile, build->journal->compiles) {
+		const char *path = fields_get(compile, RECORD_EVIDENCE);
+		if (!path || !g_str_equal(fields_get(compile, RECORD_TOOLCHAIN), build->toolchain) ||
+		    !g_hash_table_add(read, (char *)path))
+			continue;
+		g_autofree char *text = text_read(path, error);
+		if (!text)
+			return NULL;
+		char *rest = text;
+		for (char *line; (line = text_next_line(&rest));)
+			g_hash_table_add(lines, g_strconcat(g_strchomp(line), gcc ? path_name(path) : NULL, NULL));
 	}
-	return true;
+	return g_steal_pointer(&lines);
 }
 
-static bool tally_clang_profile(Tally *tally, const char *path, GError **error)
+static bool tally_clang(const Step *step, GHashTable *evidence, Tally *stored, Tally *used, GError **error)
 {
+	g_autofree char *path = g_build_filename(step->folder, LLVM_PROFILE_NAME, NULL);
 	g_autoptr(Profile) profile = profile_new();
 	if (!indexed_add_file(profile, path, error))
 		return false;
 	GHashTableIter iterator;
 	g_hash_table_iter_init(&iterator, profile->records);
 	for (Record *record; g_hash_table_iter_next(&iterator, (void **)&record, NULL);) {
-		g_autofree char *key = function_key(record->shape.name, record->shape.structure_hash);
-		tally_function(tally, key, record_total(record));
+		g_autofree char *line =
+			g_strdup_printf("%s Hash: %" G_GUINT64_FORMAT, record->shape.name, record->shape.structure_hash);
+		tally_function(stored, record_total(record));
+		tally_function(used, g_hash_table_contains(evidence, line) ? record_total(record) : 0);
 	}
 	return true;
 }
 
-static bool tally_gcc_profile(Tally *tally, const char *path, const char *name, GError **error)
+static bool tally_gcc(const Step *step, GHashTable *evidence, Tally *stored, Tally *used, GError **error)
 {
-	g_autoptr(GBytes) bytes = file_read(path, error);
-	g_autoptr(GArray) functions = bytes ? gcov_read(cursor_over(bytes), path, error) : NULL;
-	for (guint i = 0; functions && i < functions->len; i++) {
-		const GcovFunction *function = &g_array_index(functions, GcovFunction, i);
-		g_autofree char *key = gcc_function_key(name, function);
-		tally_function(tally, key, function->total);
+	FOR_EACH_STRING(file, step->files) {
+		g_autofree char *path = g_build_filename(step->folder, file, NULL);
+		g_autoptr(GArray) totals = gcov_read_totals(path, error);
+		if (!totals)
+			return false;
+		for (guint i = 0; i < totals->len; i++)
+			tally_function(stored, g_array_index(totals, guint64, i));
 	}
-	return functions != NULL;
+	GHashTableIter iterator;
+	g_hash_table_iter_init(&iterator, evidence);
+	for (void *line; g_hash_table_iter_next(&iterator, &line, NULL);)
+		tally_function(used, g_ascii_strtoull(line, NULL, 10));
+	return true;
 }
 
 bool effect_profile_use(const Build *build, const Step *step, ProfileUse *use, GError **error)
 {
-	g_autoptr(GHashTable) applied = string_set_new();
-	*use = (ProfileUse){ 0 };
-	Tally tally = { .applied = applied, .use = use };
-	bool clang = strings_contain(step->files, LLVM_PROFILE_NAME);
-	// The sources of one command share their evidence.
-	g_autoptr(GHashTable) read = g_hash_table_new(g_str_hash, g_str_equal);
-	FOR_EACH(const Strings, compile, build->journal->compiles) {
-		const char *path = fields_get(compile, RECORD_EVIDENCE);
-		if (path && g_str_equal(fields_get(compile, RECORD_TOOLCHAIN), build->toolchain) &&
-		    g_hash_table_add(read, (char *)path) && !(clang ? read_clang_evidence : read_gcc_evidence)(&tally, path, error))
-			return false;
-	}
-	FOR_EACH_STRING(file, step->files) {
-		g_autofree char *path = g_build_filename(step->folder, file, NULL);
-		const char *gcc_name = path_below(file, GCC_PROFILE_FOLDER);
-		if (gcc_name ? !tally_gcc_profile(&tally, path, gcc_name, error) : !tally_clang_profile(&tally, path, error))
-			return false;
-	}
-	use->share = tally.counts > 0 ? tally.used_counts / tally.counts : 0;
+	bool gcc = !strings_contain(step->files, LLVM_PROFILE_NAME);
+	g_autoptr(GHashTable) evidence = read_evidence(build, gcc, error);
+	Tally stored = { 0 };
+	Tally used = { 0 };
+	if (!evidence || !(gcc ? tally_gcc : tally_clang)(step, evidence, &stored, &used, error))
+		return false;
+	*use = (ProfileUse){
+		.share = stored.counts > 0 ? fmin(used.counts / stored.counts, 1) : 0,
+		.functions = stored.functions,
+		.lost_functions = stored.functions - MIN(used.functions, stored.functions),
+	};
 	return true;
 }
 

@@ -5,14 +5,6 @@
 #include "shim/session.h"
 #include "toolchain/compiler.h"
 
-static bool has_flag(const Strings *flags, const char *prefix)
-{
-	FOR_EACH_STRING(flag, flags)
-		if (g_str_has_prefix(flag, prefix))
-			return true;
-	return false;
-}
-
 static bool offer_plugin(const char *session, const Compiler *compiler, GError **error)
 {
 	g_autofree char *plugin = compiler_lto_plugin(compiler);
@@ -34,11 +26,11 @@ static bool add_flags(Strings *plan, const char *session, const Compiler *compil
 	fields_add_all(plan, PLAN_LINK_FLAG, link_flags);
 
 	bool gcc = compiler->family == COMPILER_GCC;
-	if (gcc && has_flag(compile_flags, "-fprofile-"))
+	if (gcc && strings_have_prefix(compile_flags, "-fprofile-"))
 		fields_add(plan, PLAN_RELATIVE_PATHS, "");
-	if (has_flag(compile_flags, "-fprofile-use"))
+	if (strings_have_prefix(compile_flags, "-fprofile-use"))
 		fields_add(plan, PLAN_EVIDENCE, gcc ? EVIDENCE_GCC : EVIDENCE_CLANG);
-	return !has_flag(compile_flags, "-flto") || offer_plugin(session, compiler, error);
+	return !strings_have_prefix(compile_flags, "-flto") || offer_plugin(session, compiler, error);
 }
 
 bool plan_write(const char *session, const char *path, const char *const *command, GError **error)

@@ -4,18 +4,11 @@
 #include "optimize/variants.h"
 #include "report/report.h"
 
-enum {
-	ATTEMPTS = 3,
-};
+// The 5% chance of a false claim is shared among the attempts beforehand.
+static const double attempt_alphas[] = { 0.03, 0.01, 0.01 };
 
-// The 5% chance of a false claim is shared, beforehand, among the attempts and the two sets of workloads.
-// The least number of rounds is fixed because stopping early flatters a small gain.
-static const TrialRules proof_rules = {
-	.alpha = 0.05 / ATTEMPTS / 2,
-	.least_rounds = 30,
-	.patience_rounds = 30,
-	.patience_seconds = 15,
-};
+// The least number of rounds is fixed, because stopping early flatters a small gain.
+static const TrialRules proof_rules = { .least_rounds = 30, .patience_rounds = 30, .patience_seconds = 15 };
 
 Proof *proof_new(void)
 {
@@ -46,14 +39,13 @@ static bool check_guards(const Comparison *comparison, GError **error)
 	return true;
 }
 
-static Comparison *measure(const Loop *loop, const Variant *variant, const GPtrArray *workloads, bool guard, GError **error)
+static Comparison *measure(const Loop *loop, const Variant *variant, const GPtrArray *workloads, const TrialRules *rules,
+			   GError **error)
 {
 	timeline_step(loop->timeline, "confirming %s on the %s workloads", variant->label,
 		      workloads == loop->project->test ? "test" : "training");
-	TrialRules rules = proof_rules;
-	rules.guard = guard;
-	g_autoptr(Comparison) comparison = trial_run(loop, loop->baseline, variant, workloads, &rules, error);
-	return comparison && (!guard || check_guards(comparison, error)) ? g_steal_pointer(&comparison) : NULL;
+	g_autoptr(Comparison) comparison = trial_run(loop, loop->baseline, variant, workloads, rules, error);
+	return comparison && (!rules->guard || check_guards(comparison, error)) ? g_steal_pointer(&comparison) : NULL;
 }
 
 static bool gains(const Comparison *comparison)
@@ -62,13 +54,18 @@ static bool gains(const Comparison *comparison)
 }
 
 // Fails with REHONE_ERROR_CHECK if the variant may not ship; @harms then says whether a guard was the reason.
-static bool confirm(Proof *proof, const Loop *loop, Variant *variant, bool *harms, GError **error)
+static bool confirm(Proof *proof, const Loop *loop, Variant *variant, double alpha, bool *harms, GError **error)
 {
 	const Project *project = loop->project;
 	bool has_tests = project->test->len > 0;
-	g_autoptr(Comparison) test = has_tests ? measure(loop, variant, project->test, true, error) : NULL;
+	TrialRules rules = proof_rules;
+	rules.alpha = alpha;
+	rules.guard = true;
+	g_autoptr(Comparison) test = has_tests ? measure(loop, variant, project->test, &rules, error) : NULL;
 	*harms = has_tests && !test;
-	g_autoptr(Comparison) train = *harms ? NULL : measure(loop, variant, project->train, !has_tests, error);
+	rules.guard = !has_tests;
+	rules.needs_verdict = !gains(test);
+	g_autoptr(Comparison) train = *harms ? NULL : measure(loop, variant, project->train, &rules, error);
 	if (!train)
 		return false;
 	g_autofree char *ratio = estimate_text(&train->overall[0]);
@@ -102,11 +99,11 @@ bool proof_run(Proof *proof, Loop *loop, const Search *search, GError **error)
 	// The next to try is at the end.
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
 	g_ptr_array_extend(candidates, search->leaders, NULL, NULL);
-	for (int attempt = 0; attempt < ATTEMPTS && candidates->len > 0; attempt++) {
+	for (size_t attempt = 0; attempt < G_N_ELEMENTS(attempt_alphas) && candidates->len > 0; attempt++) {
 		Variant *variant = g_ptr_array_remove_index(candidates, candidates->len - 1);
 		g_autoptr(GError) cause = NULL;
 		bool harms;
-		if (confirm(proof, loop, variant, &harms, &cause))
+		if (confirm(proof, loop, variant, attempt_alphas[attempt], &harms, &cause))
 			return true;
 		if (!error_is(cause, REHONE_ERROR_CHECK))
 			return fail_with(error, g_steal_pointer(&cause));

@@ -70,7 +70,9 @@ static Step *spare_untrained(Loop *loop, const Step *step, GError **error)
 	}
 	// Clang optimises for size whatever the profile calls cold, here and again in an LTO link.
 	add_clang_flags(sparing->compile_flags, STRV("-mllvm", CLANG_SPARING_OPTION));
-	strings_add(sparing->link_flags, "-Wl,-plugin-opt=" CLANG_SPARING_OPTION);
+	strings_add(sparing->link_flags, LTO_OPTION CLANG_SPARING_OPTION);
+	if (effect_has_lto(loop->baseline->build))
+		strings_add(sparing->link_flags, "-flto");
 	return training_drop_unrun(loop, step, sparing, error) ? g_steal_pointer(&sparing) : NULL;
 }
 

@@ -94,6 +94,14 @@ static bool has_verdicts(const Trial *trial)
 	return true;
 }
 
+static bool shows_gain(const Trial *trial)
+{
+	FOR_EACH(const Sequential, test, trial->overall)
+		if (sequential_verdict(test) == VERDICT_FASTER)
+			return true;
+	return false;
+}
+
 static bool is_over(const Trial *trial, double seconds)
 {
 	const TrialRules *rules = trial->rules;
@@ -108,8 +116,9 @@ static bool is_over(const Trial *trial, double seconds)
 			return true;
 		guards_hold &= !rules->guard || sequential_below_margin(test);
 	}
-	// An open guard decides whether anything ships, so it gets longer than an open verdict.
-	double patience = guards_hold ? 1 : 6;
+	// A question that decides whether anything ships gets longer than one that only sharpens a figure.
+	bool decisive = !guards_hold || (rules->needs_verdict && !shows_gain(trial));
+	double patience = decisive ? 8 : 1;
 	bool out_of_patience = played >= rules->patience_rounds * patience && seconds >= rules->patience_seconds * patience;
 	return (guards_hold && has_verdicts(trial)) || out_of_patience || played >= MOST_ROUNDS ||
 	       (hurried && (guards_hold || played >= rules->least_rounds));

@@ -44,6 +44,7 @@ bool comparison_shows(const Comparison *comparison, Verdict verdict);
 typedef struct {
 	double alpha;
 	bool guard; // Go on until each workload is shown to be within GUARD_MARGIN, or one beyond it.
+	bool needs_verdict; // Nothing ships without a gain here.
 	guint least_rounds;
 	// With no answer, it gives up once it has had both of these, or at the end of the budget.
 	guint patience_rounds;

@@ -1,13 +1,12 @@
 #include "pgo/gcov.h"
 
+#include "base/cursor.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/tree.h"
 
 enum {
 	COUNTS_MAGIC = 0x67636461,
-	NOTES_MAGIC = 0x67636e6f,
-	TAG_FUNCTION = 0x01000000,
 	TAG_BRANCH_COUNTERS = 0x01a10000,
 	// It added a checksum to the header, and gives lengths in bytes, not words.
 	FIRST_WITH_BYTE_LENGTHS = 12,
@@ -19,44 +18,33 @@ static unsigned major_version(guint32 word)
 	return ((word >> 24) - 'A') * 10 + ((word >> 16 & 0xff) - '0');
 }
 
-// Returns the size of the unit in which lengths are given, or 0 if this is not such a file.
-static unsigned read_header(Cursor *file)
+GArray *gcov_read_totals(const char *path, GError **error)
 {
-	guint32 magic = cursor_u32(file);
-	bool byte_lengths = major_version(cursor_u32(file)) >= FIRST_WITH_BYTE_LENGTHS;
-	unsigned unit = byte_lengths ? 1 : 4;
-	cursor_take(file, byte_lengths ? 2 : 1, sizeof(guint32)); // The stamp and the checksum.
-	if (magic == NOTES_MAGIC) {
-		cursor_take(file, cursor_u32(file), unit); // The working directory.
-		cursor_u32(file);
-	}
-	return magic == COUNTS_MAGIC || magic == NOTES_MAGIC ? unit : 0;
-}
+	g_autoptr(GBytes) bytes = file_read(path, error);
+	if (!bytes)
+		return NULL;
+	Cursor file = cursor_over(bytes);
+	bool known = cursor_u32(&file) == COUNTS_MAGIC;
+	bool byte_lengths = major_version(cursor_u32(&file)) >= FIRST_WITH_BYTE_LENGTHS;
+	cursor_take(&file, byte_lengths ? 2 : 1, sizeof(guint32)); // The stamp and the checksum.
 
-GArray *gcov_read(Cursor file, const char *path, GError **error)
-{
-	g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(GcovFunction));
-	unsigned unit = read_header(&file);
-	for (guint32 tag; unit && cursor_left(&file) > 0 && (tag = cursor_u32(&file));) {
+	g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(guint64));
+	for (guint32 tag; known && cursor_left(&file) > 0 && (tag = cursor_u32(&file));) {
 		// A negative length stands for that many zero counters.
 		gint32 length = (gint32)cursor_u32(&file);
-		Cursor body = cursor_take(&file, (guint64)MAX(length, 0), unit);
-		if (tag == TAG_FUNCTION && length > 0) {
-			GcovFunction function = { .id = cursor_u32(&body) };
-			cursor_u32(&body); // A hash of its place in the source, which may change.
-			function.structure_hash = cursor_u32(&body);
-			g_array_append_val(functions, function);
-		} else if (tag == TAG_BRANCH_COUNTERS && functions->len > 0) {
-			GcovFunction *function = &g_array_index(functions, GcovFunction, functions->len - 1);
-			while (cursor_left(&body) >= sizeof(guint64)) {
-				function->total += cursor_u32(&body);
-				function->total += (guint64)cursor_u32(&body) << 32;
-			}
+		Cursor body = cursor_take(&file, (guint64)MAX(length, 0), byte_lengths ? 1 : sizeof(guint32));
+		if (tag != TAG_BRANCH_COUNTERS)
+			continue;
+		guint64 total = 0;
+		while (!body.broken && cursor_left(&body) > 0) {
+			total += cursor_u32(&body);
+			total += (guint64)cursor_u32(&body) << 32;
 		}
+		g_array_append_val(totals, total);
 	}
-	if (unit && !file.broken)
-		return g_steal_pointer(&functions);
-	cursor_fail(&file, path, unit ? "it is cut short" : "it does not start like a GCC profile", error);
+	if (known && !file.broken)
+		return g_steal_pointer(&totals);
+	cursor_fail(&file, path, known ? "it is cut short" : "it does not start like a GCC profile", error);
 	return NULL;
 }
 

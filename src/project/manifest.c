@@ -82,6 +82,14 @@ Step *manifest_step(const Manifest *manifest, const char *stage)
 	return NULL;
 }
 
+static bool links_with_lto(const Manifest *manifest)
+{
+	FOR_EACH(const Step, step, manifest->steps)
+		if (strings_have_prefix(step->link_flags, "-flto"))
+			return true;
+	return false;
+}
+
 Strings *manifest_flags(const Manifest *manifest, bool link, const char *folder, const char *root)
 {
 	g_autofree char *profiles_variable = g_strconcat("PROFILES=", folder, NULL);
@@ -91,7 +99,8 @@ Strings *manifest_flags(const Manifest *manifest, bool link, const char *folder,
 		FOR_EACH_STRING(flag, link ? step->link_flags : step->compile_flags) {
 			g_autofree char *expanded = shell_expand(flag, STRV(profiles_variable, root_variable));
 			// Stages repeat one another's -f flags. Others, such as -mllvm, belong to the word after them.
-			if (!g_str_has_prefix(flag, "-f") || !strings_contain(flags, expanded))
+			bool repeated = g_str_has_prefix(flag, "-f") && strings_contain(flags, expanded);
+			if (!repeated && (!g_str_has_prefix(flag, LTO_OPTION) || links_with_lto(manifest)))
 				strings_add(flags, expanded);
 		}
 	}

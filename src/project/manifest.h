@@ -5,6 +5,8 @@
 #include "base/json.h"
 
 #define MANIFEST_FILE "manifest.json"
+// A link flag that starts so is left out unless some step links with -flto, since GNU ld would refuse it.
+#define LTO_OPTION "-Wl,-plugin-opt="
 
 // What one stage adds to a build. Flags may hold $PROFILES, the folder, and $ROOT, the top of the sources.
 typedef struct {

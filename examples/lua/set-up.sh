@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+unpack_source lua5.4 "$1"

@@ -1,0 +1,11 @@
+#include "unit.h"
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	add_parser_tests();
+	add_profile_tests();
+	add_shell_tests();
+	add_statistics_tests();
+	return g_test_run();
+}

@@ -1,0 +1,125 @@
+// Feeds each parser a good file, then damaged copies of it. Under ASan, any stray read ends the test.
+#include "base/files.h"
+#include "base/process.h"
+#include "elf/objects.h"
+#include "order/link_map.h"
+#include "pgo/gcov.h"
+#include "pgo/indexed.h"
+#include "pgo/raw.h"
+#include "project/config.h"
+#include "unit.h"
+
+enum {
+	MUTATIONS = 1500,
+};
+
+typedef struct {
+	const char *name;
+	const char *make; // A shell command that writes the good file.
+	const char *path;
+	bool (*parse)(const char *path, GError **error);
+} Parser;
+
+static bool parse_raw(const char *path, GError **error)
+{
+	g_autoptr(Profile) profile = profile_new();
+	return raw_add_file(profile, path, 2, error) && indexed_write(profile, INDEXED_LAST_VERSION, "out", error);
+}
+
+static bool parse_indexed(const char *path, GError **error)
+{
+	g_autoptr(Profile) profile = profile_new();
+	return indexed_add_file(profile, path, error) && indexed_write(profile, INDEXED_LAST_VERSION, "out", error);
+}
+
+static bool parse_gcov(const char *path, GError **error)
+{
+	g_autoptr(GArray) totals = gcov_read_totals(path, error);
+	return totals != NULL;
+}
+
+static bool parse_archive(const char *path, GError **error)
+{
+	g_autoptr(GPtrArray) objects = objects_in_file(path);
+	guint sources = 0;
+	FOR_EACH(const Object, object, objects) {
+		g_autoptr(Strings) names = object_source_names(object);
+		sources += names->len;
+	}
+	return sources > 0 || fail(error, REHONE_ERROR_INPUT, "%s has no objects", path);
+}
+
+static bool parse_link_map(const char *path, GError **error)
+{
+	g_autoptr(LinkMap) map = link_map_load(path, error);
+	return map != NULL;
+}
+
+static bool parse_config(const char *path G_GNUC_UNUSED, GError **error)
+{
+	g_autoptr(Project) project = project_new();
+	return config_load(project, error);
+}
+
+#define PROGRAM "echo 'static int f(int x) { return x; } int (*volatile p)(int) = f; int main(void) { return p(0); }' >a.c && "
+#define CLANG_PROFILE(version) PROGRAM "clang-" version " -fprofile-generate a.c && LLVM_PROFILE_FILE=a.profraw ./a.out"
+
+static const Parser parsers[] = {
+	{ "raw_8", CLANG_PROFILE("14"), "a.profraw", parse_raw },
+	{ "raw_10", CLANG_PROFILE("19"), "a.profraw", parse_raw },
+	{ "indexed", CLANG_PROFILE("19") " && llvm-profdata-19 merge a.profraw -o a.profdata", "a.profdata", parse_indexed },
+	{ "gcda", PROGRAM "gcc -fprofile-generate a.c && ./a.out", "a.gcda", parse_gcov },
+	{ "archive", PROGRAM "gcc -c a.c -o a_name_of_some_length.o && ar rc a.a *.o", "a.a", parse_archive },
+	{ "link_map", PROGRAM "gcc -ffunction-sections a.c -Wl,-Map=a.map", "a.map", parse_link_map },
+	{ "config", "printf 'binary: [a, &b b]\\ntrain:\\n- {command: *b, env: {A: b}, weight: 2}\\n- c\\nbudget: 1m\\n' >" PROJECT_FILE,
+	  PROJECT_FILE, parse_config },
+};
+
+static void mutate(GRand *random, GByteArray *file)
+{
+	static const guint8 notable[] = { 0, 1, 0x7f, 0x80, 0xff, '\n', ' ', '/' };
+	for (int edits = g_rand_int_range(random, 1, 4); edits > 0 && file->len > 1; edits--) {
+		guint at = g_rand_int(random) % file->len;
+		guint kind = g_rand_int(random) % 8;
+		if (kind == 0)
+			g_byte_array_set_size(file, at + 1);
+		else if (kind == 1)
+			g_byte_array_remove_index(file, at);
+		else
+			file->data[at] = kind < 5 ? notable[g_rand_int(random) % sizeof notable] : (guint8)g_rand_int(random);
+	}
+}
+
+static void test_parser(const void *context)
+{
+	const Parser *parser = context;
+	g_autoptr(GError) problem = NULL;
+	g_autofree char *made = process_capture(STRV("sh", "-c", parser->make), NULL, &problem);
+	g_assert_no_error(problem);
+	parser->parse(parser->path, &problem);
+	g_assert_no_error(problem);
+
+	g_autoptr(GBytes) good = file_read(parser->path, NULL);
+	g_autoptr(GRand) random = g_rand_new_with_seed(6);
+	int refused = 0;
+	for (int i = 0; i < MUTATIONS; i++) {
+		g_autoptr(GByteArray) file = g_bytes_unref_to_array(g_bytes_ref(good));
+		mutate(random, file);
+		g_assert_true(file_write(parser->path, file->data, file->len, NULL));
+		g_autoptr(GError) error = NULL;
+		if (!parser->parse(parser->path, &error)) {
+			g_assert_error(error, REHONE_ERROR, REHONE_ERROR_INPUT);
+			g_assert_nonnull(strstr(error->message, parser->path));
+			refused++;
+		}
+	}
+	g_assert_cmpint(refused, >, 0);
+}
+
+void add_parser_tests(void)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++) {
+		g_autofree char *name = g_strconcat("/parsers/", parsers[i].name, NULL);
+		g_test_add_data_func(name, &parsers[i], test_parser);
+	}
+}

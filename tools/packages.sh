@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# The Debian 12 packages that each job needs, and how to get them.
+
+# shellcheck disable=SC2034 # Used by the scripts that source this one.
+{
+	build_packages=(gcc libc6-dev make meson ninja-build pkgconf libdeflate-dev libelf-dev libglib2.0-dev
+		libjansson-dev libxxhash-dev libyaml-dev)
+	test_packages=(autoconf automake ccache cmake g++ git jq libtool llvm-19 procps
+		clang-{14,19,22} lld-{14,19,22} libclang-rt-{14,19,22}-dev)
+	lint_packages=(clang-format-19 clang-tidy-19 g++ llvm-19-dev shellcheck)
+}
+
+install_packages() {
+	if ! command -v dpkg-query >/dev/null; then
+		echo "This is not Debian, so nothing is installed. Make sure that you have the likes of: $*" >&2
+		return
+	fi
+	local package missing=() as_root=()
+	for package in "$@"; do
+		[ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+	echo "Installing: ${missing[*]}" >&2
+	[ "$(id -u)" = 0 ] || as_root=(sudo)
+	"${as_root[@]}" apt-get -qq update
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# unpack_source PACKAGE DIRECTORY: the upstream source of a Debian package. Downloads stay in build/sources.
+unpack_source() {
+	local downloads=$PWD/build/sources/$1 state=$PWD/build/sources/apt
+	if ! compgen -G "$downloads/*.orig.tar.*z" >/dev/null; then
+		install_packages xz-utils
+		mkdir -p "$downloads" "$state/lists/partial" "$state/empty"
+		# Source lists of our own, for the mirrors in use, so that the system's stay as they are.
+		# shellcheck disable=SC2016 # These are apt's variables.
+		apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' |
+			grep ' main$' | sort -u >"$state/sources.list"
+		local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/empty"
+			-o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o "APT::Sandbox::User=$(id -un)")
+		apt-get "${options[@]}" update
+		(cd "$downloads" && apt-get "${options[@]}" --download-only source "$1" >/dev/null)
+	fi
+	mkdir -p "$2"
+	tar -x -C "$2" --strip-components=1 -f "$downloads"/*.orig.tar.*z
+}
+
+# set_up_example NAME DIRECTORY: a fresh project for examples/NAME, with the sources that its set-up.sh asks for.
+set_up_example() {
+	rm -rf "$2"
+	mkdir -p "$2"
+	# shellcheck source=/dev/null
+	[ ! -f "examples/$1/set-up.sh" ] || . "examples/$1/set-up.sh" "$2"
+	cp -R "examples/$1/." "$2"
+}
