@@ -101,7 +101,7 @@ static uint64_t now_ns(void)
 }
 
 // vfork keeps the cost of starting a command, which is part of every time we report, as low as it can be.
-// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+// NOLINTBEGIN(*vfork,*Vfork,*unsafe-functions,cert-msc24-c,cert-msc33-c)
 static pid_t start(const Job *job, const char *program, const int streams[STREAM_COUNT])
 {
 	static volatile int exec_error;
@@ -123,7 +123,7 @@ static pid_t start(const Job *job, const char *program, const int streams[STREAM
 	errno = exec_error;
 	return -1;
 }
-// NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+// NOLINTEND(*vfork,*Vfork,*unsafe-functions,cert-msc24-c,cert-msc33-c)
 
 static _Noreturn void abandon(pid_t child)
 {

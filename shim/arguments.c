@@ -170,8 +170,8 @@ Arguments arguments_parse(const List *given)
 		note_option(&arguments, word, value);
 		arguments.own_map |= (after(word, "-Wl,") || equals(word, "-Xlinker")) && strstr(value, "-Map");
 		compiles_only |= equals(word, "-c");
-		other |= ONE_OF(word, "-E", "-S", "-M", "-MM", "-r", "-Wl,-r", "-###", "-cc1", "-fsyntax-only", "--version",
-				"-Wl,--version", "-Wl,-v") ||
+		other |= ONE_OF(word, "-E", "-S", "-M", "-MM", "-r", "-Wl,-r", "-###", "-cc1", "-fsyntax-only",
+				"--version", "-Wl,--version", "-Wl,-v") ||
 			 after(word, "-print-") || after(word, "--print-") || after(word, "--help");
 	}
 

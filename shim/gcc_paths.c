@@ -97,7 +97,8 @@ static void add_prefix_maps(List *words, const Session *session, const Arguments
 	for (size_t i = 0; i < COUNT_OF(trees); i++) {
 		const char *tree = trees[out_first ? 1 - i : i];
 		if (tree)
-			list_add(words, format("-fmacro-prefix-map=%s/=%s", way_to(session, tree), as_the_build_maps(arguments, format("%s/", tree))));
+			list_add(words, format("-fmacro-prefix-map=%s/=%s", way_to(session, tree),
+					       as_the_build_maps(arguments, format("%s/", tree))));
 	}
 }
 

@@ -31,14 +31,17 @@ static _Noreturn void pass_on(const char *program, const List *words)
 	tools_exec(&argv);
 }
 
+// llvm-ar or gcc-ar may be of another version than the compiler, so binutils and the compiler's plugin stand in.
 static _Noreturn void run_archiver(const char *session_directory, const char *archiver, const List *words)
 {
 	const char *plugin = realpath(format("%s/" SESSION_PLUGIN, session_directory), NULL);
+	if (!plugin)
+		pass_on(archiver, words);
 	List with_plugin = { 0 };
-	if (plugin)
-		list_add(&with_plugin, format("--plugin=%s", plugin));
+	list_add(&with_plugin, format("--plugin=%s", plugin));
 	list_add_all(&with_plugin, words);
-	pass_on(archiver, &with_plugin);
+	const char *name = base_name(archiver);
+	pass_on(after(name, "llvm-") || after(name, "gcc-") ? strchr(name, '-') + 1 : archiver, &with_plugin);
 }
 
 static bool instruments_with_gcc(const Plan *plan)

@@ -55,5 +55,6 @@
 #define RECORD_INPUT "input"
 #define RECORD_MISSED "missed" // An input of the project's own that did not get our flags.
 #define RECORD_LTO_INPUT "lto-input" // Some input holds code that is still to be compiled.
+#define RECORD_TIME "time" // Microseconds since the epoch.
 #define RECORD_SIZE "size" // Of the output, as linked.
 #define RECORD_FILES "files" // The prefix of its files in SESSION_LINKS, if it has any.

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -31,7 +32,7 @@ static List find_all(const List *fields, const char *key)
 Session session_load(const char *directory)
 {
 	List fields = { 0 };
-	const char *cwd = getcwd(NULL, 0);
+	const char *cwd = realpath(".", NULL);
 	if (!cwd || !fields_read(format("%s/" SESSION_SETTINGS, directory), &fields))
 		die("cannot read the settings in %s", directory);
 	return (Session){

@@ -15,7 +15,8 @@ static bool is_real(const char *path, bool skip_caches)
 {
 	char resolved[PATH_MAX];
 	struct stat status;
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, X_OK) != 0 || !realpath(path, resolved))
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, X_OK) != 0 ||
+	    !realpath(path, resolved))
 		return false;
 	return !equals(base_name(resolved), SHIM_NAME) && !(skip_caches && equals(base_name(resolved), "ccache"));
 }

@@ -31,7 +31,8 @@ static void arm_mapping(Process *process, Mapping mapping)
 		size_t size = image->sites[site - 1] + ARCH_BREAKPOINT_SIZE - first;
 		errno = 0;
 		// With no errno, the process has just died.
-		if (!process_write(process, mapping.start + (first - mapping.offset), image->armed + first, size) && errno)
+		if (!process_write(process, mapping.start + (first - mapping.offset), image->armed + first, size) &&
+		    errno)
 			die("cannot set breakpoints through /proc/%d/mem (see proc_mem.force_override)", process->pid);
 	}
 }

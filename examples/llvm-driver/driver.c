@@ -14,7 +14,8 @@ static char *message;
 static void require(int succeeded)
 {
 	if (!succeeded) {
-		fprintf(stderr, "driver: %s\n", message ? message : "usage: driver check|optimise|compile FILE.ll [TRIPLE]");
+		fprintf(stderr, "driver: %s\n",
+			message ? message : "usage: driver check|optimise|compile FILE.ll [TRIPLE]");
 		exit(1);
 	}
 }

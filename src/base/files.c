@@ -146,6 +146,11 @@ bool file_exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
+gint64 time_in_microseconds(struct timespec time)
+{
+	return (gint64)time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+}
+
 bool directory_create(const char *path, GError **error)
 {
 	return g_file_test(path, G_FILE_TEST_IS_DIR) || g_mkdir_with_parents(path, 0777) == 0 ||

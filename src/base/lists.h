@@ -6,8 +6,8 @@
 
 // Declares `Type *item` for each element of a GPtrArray that holds no NULL. @array is evaluated on every turn.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name.
-#define FOR_EACH(Type, item, array) \
-	for (Type *item = NULL, **item##_at = (Type **)(array)->pdata; \
+#define FOR_EACH(Type, item, array)                                                                                    \
+	for (Type *item = NULL, **item##_at = (Type **)(array)->pdata;                                                 \
 	     item##_at && item##_at < (Type **)(array)->pdata + (array)->len && (item = *item##_at); item##_at++)
 // NOLINTEND(bugprone-macro-parentheses)
 #define FOR_EACH_STRING(item, strings) FOR_EACH(const char, item, strings)

@@ -68,7 +68,8 @@ char *process_find_companion(const char *name, GError **error)
 		if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
 			return path_resolve(path);
 	}
-	fail(error, REHONE_ERROR_FAILED, "%s is neither beside %s nor in %s/%s. Copy it along with rehone, or reinstall",
-	     name, own, directory, REHONE_COMPANIONS_FROM_BINDIR);
+	fail(error, REHONE_ERROR_FAILED,
+	     "%s is neither beside %s nor in %s/%s. Copy it along with rehone, or reinstall", name, own, directory,
+	     REHONE_COMPANIONS_FROM_BINDIR);
 	return NULL;
 }

@@ -100,9 +100,9 @@ static void scan_command(Scan *scan, const char *text, const char *const *variab
 
 static bool only_a_shell_knows(const char *first_word)
 {
-	static const char *const builtins[] = { ".",	":",	 "alias", "cd",	    "command", "eval",	"exec",
-						"exit", "export", "hash",  "read",   "set",     "shift", "trap",
-						"type", "ulimit", "umask", "unset",  "wait",    NULL };
+	static const char *const builtins[] = { ".",	":",	  "alias", "cd",    "command", "eval",	"exec",
+						"exit", "export", "hash",  "read",  "set",     "shift", "trap",
+						"type", "ulimit", "umask", "unset", "wait",    NULL };
 	return first_word[strspn(first_word, NAME_CHARACTERS)] == '=' || g_strv_contains(builtins, first_word);
 }
 

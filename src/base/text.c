@@ -19,7 +19,8 @@ char *text_read(const char *path, GError **error)
 	if (size == 0)
 		return g_strdup("");
 	if (memchr(data, '\0', size)) {
-		fail(error, REHONE_ERROR_INPUT, "%s is not plain text: it holds NUL bytes. If it is UTF-16, save it as UTF-8",
+		fail(error, REHONE_ERROR_INPUT,
+		     "%s is not plain text: it holds NUL bytes. If it is UTF-16, save it as UTF-8",
 		     path_for_user(path));
 		return NULL;
 	}
@@ -114,7 +115,8 @@ bool text_parse_seconds(const char *text, const char *what, double *seconds, GEr
 			return true;
 		}
 	}
-	return fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not a time. Write it like 500ms, 90s, 30m or 2h", what, text);
+	return fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not a time. Write it like 500ms, 90s, 30m or 2h", what,
+		    text);
 }
 
 // Three significant digits, or all that stand before the point.

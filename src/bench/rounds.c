@@ -55,7 +55,8 @@ bool rounds_play(Rounds *rounds, guint count, GError **error)
 	guint whole = runs->len - runs->len % rounds->job_count;
 	g_array_set_size(rounds->runs, first + whole);
 	for (guint i = 0; i < whole; i++)
-		g_array_index(rounds->runs, Run, first + i - i % rounds->job_count + order[i]) = g_array_index(runs, Run, i);
+		g_array_index(rounds->runs, Run, first + i - i % rounds->job_count + order[i]) =
+			g_array_index(runs, Run, i);
 	return played;
 }
 

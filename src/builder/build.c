@@ -44,10 +44,18 @@ bool build_fail_missed(const Strings *names, GError **error)
 	g_autofree char *summary = strings_summary(names);
 	return fail(error, REHONE_ERROR_FAILED,
 		    "rehone's flags did not reach %s.\n"
-		    "  They are passed through compilers found on PATH, so name the compiler without its directory (CC=gcc),\n"
+		    "  They are passed through compilers found on PATH, so name the compiler without its directory "
+		    "(CC=gcc),\n"
 		    "  or put $REHONE_LAUNCHER before it: --build 'make CC=\"$REHONE_LAUNCHER /opt/bin/gcc\"'.\n"
 		    "  Use one compiler for C, C++ and the link. If these are left from an earlier build, set --clean",
 		    summary);
+}
+
+static bool fail_link_missed(const char *binary, GError **error)
+{
+	g_autoptr(Strings) missed = strings_new();
+	strings_addf(missed, "the link of %s", binary);
+	return build_fail_missed(missed, error);
 }
 
 // libtool leaves a script or a .la file where the user expects the binary, and the binary in .libs/.
@@ -57,8 +65,8 @@ static char *locate_product(const Session *session, const char *named)
 	g_autofree char *directory = g_path_get_dirname(path);
 	const char *name = path_name(path);
 	bool archive = g_str_has_suffix(name, ".la");
-	g_autofree char *real =
-		g_strdup_printf("%s/.libs/%.*s%s", directory, (int)strlen(name) - (archive ? 2 : 0), name, archive ? "so" : "");
+	g_autofree char *real = g_strdup_printf("%s/.libs/%.*s%s", directory, (int)strlen(name) - (archive ? 2 : 0),
+						name, archive ? "so" : "");
 	g_autoptr(Binary) binary = binary_open(path, NULL);
 	return !binary && file_exists(real) ? g_steal_pointer(&real) : g_steal_pointer(&path);
 }
@@ -69,7 +77,8 @@ static bool fail_not_made(const Build *build, const Session *session, const char
 	FOR_EACH(const Strings, link, build->journal->links) {
 		g_autofree char *output = g_canonicalize_filename(fields_get(link, RECORD_OUTPUT), NULL);
 		if (path_below(output, session->products))
-			strings_addf(linked, "%s%s", session->out ? "$OUT/" : "", path_below(output, session->products));
+			strings_addf(linked, "%s%s", session->out ? "$OUT/" : "",
+				     path_below(output, session->products));
 	}
 	g_autofree char *summary = strings_summary(linked);
 	return fail(error, REHONE_ERROR_FAILED, "the build succeeded, but did not make %s. It linked %s", named,
@@ -101,7 +110,8 @@ static char *find_symbols(const char *path, const Strings *link)
 		g_autoptr(Binary) binary = candidates[i] ? binary_open(candidates[i], NULL) : NULL;
 		g_autofree char *hash = binary ? binary_code_hash(binary) : NULL;
 		Section table;
-		if (g_strcmp0(hash, fields_get(link, RECORD_HASH)) == 0 && binary_find_section(binary, SHT_SYMTAB, &table))
+		if (g_strcmp0(hash, fields_get(link, RECORD_HASH)) == 0 &&
+		    binary_find_section(binary, SHT_SYMTAB, &table))
 			return g_strdup(candidates[i]);
 	}
 	return NULL;
@@ -109,7 +119,8 @@ static char *find_symbols(const char *path, const Strings *link)
 
 static bool add_artifact(Build *build, const char *path, const Strings *link, GError **error)
 {
-	Artifact artifact = { g_strdup(path), link_name(fields_get(link, RECORD_OUTPUT)), link, find_symbols(path, link) };
+	Artifact artifact = { g_strdup(path), link_name(fields_get(link, RECORD_OUTPUT)), link,
+			      find_symbols(path, link) };
 	g_ptr_array_add(build->artifacts, g_memdup2(&artifact, sizeof artifact));
 	if (g_str_has_suffix(artifact.name, ".so")) {
 		g_autofree char *directory = g_path_get_dirname(path);
@@ -132,11 +143,7 @@ static bool add_binary(Build *build, const Session *session, const char *named, 
 	if (!binary)
 		return false;
 	const Strings *link = find_link(build, binary);
-	if (link)
-		return add_artifact(build, path, link, error);
-	g_autoptr(Strings) missed = strings_new();
-	strings_addf(missed, "the link of %s", named);
-	return build_fail_missed(missed, error);
+	return link ? add_artifact(build, path, link, error) : fail_link_missed(named, error);
 }
 
 static bool has_artifact(const Build *build, const Strings *link)
@@ -189,13 +196,19 @@ Build *build_collect(const Session *session, GError **error)
 	return g_steal_pointer(&build);
 }
 
-Build *build_collect_named(const Session *session, const Strings *names, GError **error)
+Build *build_collect_named(const Session *session, const Strings *names, gint64 since_us, GError **error)
 {
 	g_autoptr(Build) build = build_new(session);
 	FOR_EACH(const Strings, link, build->journal->links) {
 		g_autofree char *name = link_name(fields_get(link, RECORD_OUTPUT));
 		g_autofree char *path = g_canonicalize_filename(fields_get(link, RECORD_OUTPUT), NULL);
-		if (strings_contain(names, name) && !add_artifact(build, path, link, error))
+		bool recent = g_ascii_strtoll(fields_get(link, RECORD_TIME), NULL, 10) >= since_us;
+		g_autoptr(Binary) binary = strings_contain(names, name) && !recent ? binary_open(path, NULL) : NULL;
+		if (binary && !find_link(build, binary)) {
+			fail_link_missed(path_for_user(path), error);
+			return NULL;
+		}
+		if (strings_contain(names, name) && (recent || binary) && !add_artifact(build, path, link, error))
 			return NULL;
 	}
 	build->binary_count = build->artifacts->len;

@@ -23,8 +23,9 @@ typedef struct {
 
 // Fails unless the build has made each of the project's binaries, and all their code came through the shim.
 Build *build_collect(const Session *session, GError **error);
-// For a command that may put them anywhere: those that it linked with one of @names. There may be none.
-Build *build_collect_named(const Session *session, const Strings *names, GError **error);
+// For a command that may put them anywhere: those with one of @names that were linked after @since_us, or are
+// still there from before. There may be none.
+Build *build_collect_named(const Session *session, const Strings *names, gint64 since_us, GError **error);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 

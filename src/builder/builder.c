@@ -30,15 +30,18 @@ static bool prepare_copy(const Builder *builder, const Session *session, GError 
 	if (!commands)
 		return false;
 	FOR_EACH(const Strings, command, commands)
-		run_logged(builder, session, session_job(session, "configuring", strings_strv(command)), "configure.log", NULL);
+		run_logged(builder, session, session_job(session, "configuring", strings_strv(command)),
+			   "configure.log", NULL);
 	if (builder->project->clean)
-		run_logged(builder, session, session_shell_job(session, "cleaning", builder->project->clean), "clean.log", NULL);
+		run_logged(builder, session, session_shell_job(session, "cleaning", builder->project->clean),
+			   "clean.log", NULL);
 	return true;
 }
 
 Build *builder_build(const Builder *builder, Session *session, const Manifest *recipe, GError **error)
 {
-	bool built = start(builder, session, recipe, error) && (session->out || prepare_copy(builder, session, error)) &&
+	bool built = start(builder, session, recipe, error) &&
+		     (session->out || prepare_copy(builder, session, error)) &&
 		     run_logged(builder, session, session_shell_job(session, "the build", builder->project->build),
 				"build.log", error);
 	return built ? build_collect(session, error) : NULL;

@@ -35,7 +35,8 @@ static Strings *move_cmake(const char *old, const char *to, const char *relative
 	if (!cache)
 		return NULL;
 	const char *entry = strstr(cache, key);
-	g_autofree char *recorded = entry ? g_strndup(entry + strlen(key), strcspn(entry + strlen(key), "\n")) : g_strdup(old);
+	g_autofree char *recorded =
+		entry ? g_strndup(entry + strlen(key), strcspn(entry + strlen(key), "\n")) : g_strdup(old);
 	g_autofree char *old_root = recorded_root(recorded, relative);
 	g_autofree char *moved = text_replace(cache, old_root, to);
 	g_autofree char *directory = g_build_filename(to, relative, NULL);
@@ -56,7 +57,9 @@ static Strings *move_meson(const char *old, const char *to, const char *relative
 	g_autofree char *directory = g_build_filename(to, relative, NULL);
 	g_autofree char *old_options = g_build_filename(old, MESON_OPTIONS, NULL);
 	g_autofree char *options = g_build_filename(directory, MESON_OPTIONS, NULL);
-	return file_copy(old_options, options, error) ? strings_from(STRV("meson", "setup", directory, sources)) : NULL;
+	return file_copy(old_options, options, error)
+		       ? strings_from(STRV("meson", "setup", "--wipe", directory, sources))
+		       : NULL;
 }
 
 Strings *configured_move(const char *from, const char *to, const char *relative, GError **error)

@@ -75,8 +75,8 @@ static bool holds_sources(const TreeEntry *entry)
 static bool copy_source(TreeEntry *entry, void *context, GError **error)
 {
 	const Copy *copy = context;
-	entry->prune = workspace_ignores(entry->name) || g_strv_contains(STRV("CMakeFiles", CMAKE_CACHE), entry->name) ||
-		       is_wanted_binary(copy, entry);
+	entry->prune = workspace_ignores(entry->name) ||
+		       g_strv_contains(STRV("CMakeFiles", CMAKE_CACHE), entry->name) || is_wanted_binary(copy, entry);
 	if (!entry->prune && S_ISDIR(entry->status.st_mode) && configured_is_build_directory(entry->path)) {
 		// Others belong to an editor, or to another configuration.
 		bool used = strstr(copy->project->build, entry->name);

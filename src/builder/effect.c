@@ -49,8 +49,8 @@ static bool tally_clang(const Step *step, GHashTable *evidence, Tally *stored, T
 	GHashTableIter iterator;
 	g_hash_table_iter_init(&iterator, profile->records);
 	for (Record *record; g_hash_table_iter_next(&iterator, (void **)&record, NULL);) {
-		g_autofree char *line =
-			g_strdup_printf("%s Hash: %" G_GUINT64_FORMAT, record->shape.name, record->shape.structure_hash);
+		g_autofree char *line = g_strdup_printf("%s Hash: %" G_GUINT64_FORMAT, record->shape.name,
+							record->shape.structure_hash);
 		tally_function(stored, record_total(record));
 		tally_function(used, g_hash_table_contains(evidence, line) ? record_total(record) : 0);
 	}
@@ -99,7 +99,8 @@ bool effect_placement(const Build *build, const Manifest *recipe, Placement *pla
 		if (!path)
 			continue;
 		g_autoptr(Strings) names = order_load(path, error);
-		g_autoptr(Binary) binary = names ? binary_open(artifact->symbols ? artifact->symbols : artifact->path, error) : NULL;
+		g_autoptr(Binary) binary =
+			names ? binary_open(artifact->symbols ? artifact->symbols : artifact->path, error) : NULL;
 		if (!binary)
 			return false;
 		Placement own = order_verify(names, binary);
@@ -123,7 +124,8 @@ bool effect_is_instrumented(const Build *build)
 {
 	FOR_EACH(const Artifact, artifact, build->artifacts) {
 		g_autoptr(Binary) binary = binary_open(artifact->path, NULL);
-		if (binary && (binary_has_section_prefix(binary, "__llvm_prf_") || binary_holds_text(binary, "GCOV_ERROR_FILE")))
+		if (binary &&
+		    (binary_has_section_prefix(binary, "__llvm_prf_") || binary_holds_text(binary, "GCOV_ERROR_FILE")))
 			return true;
 	}
 	return false;
@@ -148,7 +150,9 @@ char *effect_judge_profile_use(const ProfileUse *use, GError **error)
 {
 	g_autofree char *share = percent(use->share);
 	g_autofree char *lost = g_strdup_printf(" (lost: %u of %u functions)", use->lost_functions, use->functions);
-	return judge(use->share, g_strdup_printf("%s of the profile's counts used%s", share, use->lost_functions ? lost : ""), error);
+	return judge(use->share,
+		     g_strdup_printf("%s of the profile's counts used%s", share, use->lost_functions ? lost : ""),
+		     error);
 }
 
 char *effect_judge_placement(const Placement *placement, GError **error)
@@ -156,5 +160,6 @@ char *effect_judge_placement(const Placement *placement, GError **error)
 	g_autofree char *share = percent(placement_share(placement));
 	g_autofree char *gone = g_strdup_printf(" (gone: %u of %u functions)", placement->missing, placement->names);
 	return judge(placement_share(placement),
-		     g_strdup_printf("%s of the ordered code in place%s", share, placement->missing ? gone : ""), error);
+		     g_strdup_printf("%s of the ordered code in place%s", share, placement->missing ? gone : ""),
+		     error);
 }

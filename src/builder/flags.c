@@ -41,14 +41,15 @@ static bool is_newer(const char *path, const char *than)
 	struct stat b;
 	// The change time, since a checkout or a copy may bring in an old modification time.
 	return stat(path, &a) == 0 && stat(than, &b) == 0 &&
-	       (a.st_ctim.tv_sec != b.st_ctim.tv_sec ? a.st_ctim.tv_sec > b.st_ctim.tv_sec : a.st_ctim.tv_nsec > b.st_ctim.tv_nsec);
+	       time_in_microseconds(a.st_ctim) > time_in_microseconds(b.st_ctim);
 }
 
 static bool fail_if_newer(TreeEntry *entry, void *than, GError **error G_GNUC_UNUSED)
 {
 	entry->prune = workspace_ignores(entry->name);
 	const char *suffix = strrchr(entry->name, '.');
-	bool input = suffix && (g_str_has_prefix(suffix, ".c") || g_str_has_prefix(suffix, ".h") || g_str_equal(entry->name, MANIFEST_FILE));
+	bool input = suffix && (g_str_has_prefix(suffix, ".c") || g_str_has_prefix(suffix, ".h") ||
+				g_str_equal(entry->name, MANIFEST_FILE));
 	return !input || !is_newer(entry->path, than);
 }
 
@@ -60,7 +61,8 @@ static Strings *applied_order(const Project *project, const Workspace *workspace
 	g_autoptr(Journal) journal = journal_load(directory);
 	FOR_EACH(const Strings, link, journal->links) {
 		g_autofree char *linked = link_name(fields_get(link, RECORD_OUTPUT));
-		if (!g_str_equal(linked, name) || !g_str_equal(fields_get(link, RECORD_TOOLCHAIN), manifest->toolchain) ||
+		if (!g_str_equal(linked, name) ||
+		    !g_str_equal(fields_get(link, RECORD_TOOLCHAIN), manifest->toolchain) ||
 		    !fields_get(link, RECORD_FILES))
 			continue;
 		g_autofree char *path = g_strconcat(fields_get(link, RECORD_FILES), LINK_FLAGS_SUFFIX, NULL);
@@ -71,8 +73,8 @@ static Strings *applied_order(const Project *project, const Workspace *workspace
 	return NULL;
 }
 
-static Strings *build_for_order(Project *project, const Workspace *workspace, const Manifest *manifest, const char *name,
-				GError **error)
+static Strings *build_for_order(Project *project, const Workspace *workspace, const Manifest *manifest,
+				const char *name, GError **error)
 {
 	g_autoptr(Target) target = project_check_build(project, error) ? target_open(NULL, error) : NULL;
 	if (!target)
@@ -84,8 +86,9 @@ static Strings *build_for_order(Project *project, const Workspace *workspace, co
 	progress_end();
 	Strings *flags = build ? applied_order(project, workspace, FLAGS_SESSION, manifest, name) : NULL;
 	if (build && !flags)
-		fail(error, REHONE_ERROR_CHECK, "the build did not apply the order of %s: it must use %s, with GNU ld, gold or lld",
-		     name, manifest->toolchain);
+		fail(error, REHONE_ERROR_CHECK,
+		     "the build did not apply the order of %s: it must use %s, with GNU ld, gold or lld", name,
+		     manifest->toolchain);
 	return flags;
 }
 
@@ -123,6 +126,7 @@ Flags *flags_for(Project *project, const char *compiler, const char *binary, GEr
 	g_autoptr(Flags) flags = g_new(Flags, 1);
 	*flags = (Flags){ g_strdup(manifest->toolchain), manifest_flags(manifest, false, folder, project->root),
 			  manifest_flags(manifest, true, folder, project->root) };
-	bool complete = profiles_complete_project(chosen, project, error) && add_order(flags, project, manifest, binary, error);
+	bool complete =
+		profiles_complete_project(chosen, project, error) && add_order(flags, project, manifest, binary, error);
 	return complete ? g_steal_pointer(&flags) : NULL;
 }

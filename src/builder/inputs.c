@@ -20,7 +20,8 @@ static void gather_names(Inspection *inspection)
 		products_add_source_names(inspection->source_names, inspection->out);
 	FOR_EACH(const Strings, compile, inspection->journal->compiles)
 		if (g_str_equal(fields_get(compile, RECORD_TOOLCHAIN), inspection->toolchain))
-			g_hash_table_add(inspection->compiled_names, g_strdup(path_name(fields_get(compile, RECORD_SOURCE))));
+			g_hash_table_add(inspection->compiled_names,
+					 g_strdup(path_name(fields_get(compile, RECORD_SOURCE))));
 }
 
 // An object that the shim has not seen may still be ours, after objcopy or `ld -r`.

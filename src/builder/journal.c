@@ -39,7 +39,8 @@ Journal *journal_load(const char *session)
 			strings_add(record, fields->pdata[i++]);
 		while (i < fields->len && !field_value(fields->pdata[i], RECORD_KIND));
 		// A full disk can cut one short.
-		if (fields_get(record, RECORD_KIND) && fields_get(record, RECORD_TOOLCHAIN) && fields_get(record, RECORD_OUTPUT))
+		if (fields_get(record, RECORD_KIND) && fields_get(record, RECORD_TOOLCHAIN) &&
+		    fields_get(record, RECORD_OUTPUT))
 			add_record(journal, places, record);
 		else
 			g_ptr_array_unref(record);

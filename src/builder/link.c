@@ -64,7 +64,8 @@ static char *files_prefix(const Link *link, const char *directory)
 {
 	const char *out = fields_get(link->settings, SETTING_OUT);
 	const char *below = path_below(link->output, out ? out : fields_get(link->settings, SETTING_ROOT));
-	return g_strdup_printf("%s/%s-%08x", directory, path_name(link->output), g_str_hash(below ? below : link->output));
+	return g_strdup_printf("%s/%s-%08x", directory, path_name(link->output),
+			       g_str_hash(below ? below : link->output));
 }
 
 static bool link_first(const Link *link, Linker linker, const char *prefix, GError **error)
@@ -119,6 +120,7 @@ static bool add_to_journal(const Link *link, GError **error)
 	g_autofree char *hash = binary_code_hash(binary);
 	fields_add(record, RECORD_HASH, hash);
 	strings_addf(record, RECORD_SIZE "=%zu", g_bytes_get_size(binary->bytes));
+	strings_addf(record, RECORD_TIME "=%" G_GINT64_FORMAT, g_get_real_time());
 	inputs_inspect(link->session, link->settings, record);
 	return journal_append(link->session, record, error);
 }

@@ -17,7 +17,8 @@ static bool add_flags(Strings *plan, const char *session, const Compiler *compil
 	g_autofree char *settings_path = g_build_filename(session, SESSION_SETTINGS, NULL);
 	g_autoptr(Strings) settings = fields_read(settings_path, error);
 	g_autofree char *folder = NULL;
-	g_autoptr(Manifest) manifest = settings ? session_load_manifest(settings, compiler->toolchain, &folder, error) : NULL;
+	g_autoptr(Manifest) manifest =
+		settings ? session_load_manifest(settings, compiler->toolchain, &folder, error) : NULL;
 	if (!manifest)
 		return false;
 	g_autoptr(Strings) compile_flags = manifest_flags(manifest, false, folder, fields_get(settings, SETTING_ROOT));

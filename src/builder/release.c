@@ -8,8 +8,6 @@
 #include "project/profiles.h"
 #include "target/target.h"
 
-#include <time.h>
-
 typedef struct {
 	const Project *project;
 	const ReleaseOptions *options;
@@ -23,7 +21,8 @@ static char *fingerprint(const Release *release, GError **error)
 {
 	g_autoptr(Strings) parts = strings_from(STRV(REHONE_VERSION, release->project->root));
 	FOR_EACH(const Manifest, manifest, release->manifests) {
-		g_autofree char *path = g_build_filename(release->session->profiles, manifest->toolchain, MANIFEST_FILE, NULL);
+		g_autofree char *path =
+			g_build_filename(release->session->profiles, manifest->toolchain, MANIFEST_FILE, NULL);
 		char *hash = file_sha256(path, error);
 		if (!hash)
 			return NULL;
@@ -75,16 +74,16 @@ static bool run_build(const Release *release, GError **error)
 }
 
 // With a command of the user's we do not know what it should have made, only what it did make.
-static Build *collect_from_command(const Release *release, struct timespec started, GError **error)
+static Build *collect_from_command(const Release *release, gint64 started_us, GError **error)
 {
 	g_autoptr(Strings) names = strings_new();
 	FOR_EACH(const Manifest, manifest, release->manifests)
 		strings_add_all(names, strings_strv(manifest->links));
-	g_autoptr(Build) build = build_collect_named(release->session, names, error);
+	g_autoptr(Build) build = build_collect_named(release->session, names, started_us, error);
 	if (!build || build->binary_count > 0)
 		return g_steal_pointer(&build);
 	g_autoptr(Stale) stale = find_stale(release);
-	g_autoptr(Strings) missed = stale_since(stale, started);
+	g_autoptr(Strings) missed = stale_since(stale, started_us);
 	return missed->len == 0 || build_fail_missed(missed, error) ? g_steal_pointer(&build) : NULL;
 }
 
@@ -119,8 +118,8 @@ static bool check_profile(const Build *build, const Step *step, Report *report, 
 	if (!effect_profile_use(build, step, &use, error))
 		return false;
 	json_object_set_new(report->json, "profile",
-			    json_pack("{s:f, s:i, s:i}", "share", use.share, "functions", use.functions, "lost_functions",
-				      use.lost_functions));
+			    json_pack("{s:f, s:i, s:i}", "share", use.share, "functions", use.functions,
+				      "lost_functions", use.lost_functions));
 	return report_finding(report, step->stage, effect_judge_profile_use(&use, error));
 }
 
@@ -130,8 +129,8 @@ static bool check_order(const Build *build, const Manifest *manifest, Report *re
 	if (!effect_placement(build, manifest, &placement, error))
 		return false;
 	json_object_set_new(report->json, "order",
-			    json_pack("{s:f, s:i, s:i}", "share", placement_share(&placement), "functions", placement.names,
-				      "missing_functions", placement.missing));
+			    json_pack("{s:f, s:i, s:i}", "share", placement_share(&placement), "functions",
+				      placement.names, "missing_functions", placement.missing));
 	return report_finding(report, "order", effect_judge_placement(&placement, error));
 }
 
@@ -190,11 +189,10 @@ bool release_build(Project *project, const ReleaseOptions *options, Report *repo
 
 	g_autoptr(Session) session = session_new(project, workspace, RELEASE_SESSION, true);
 	Release release = { project, options, manifests, session, target };
-	struct timespec started;
-	clock_gettime(CLOCK_REALTIME_COARSE, &started);
+	gint64 started_us = g_get_real_time();
 	if (!resume_session(&release, workspace, error) || !run_build(&release, error))
 		return false;
 	g_autoptr(Build) build =
-		options->command ? collect_from_command(&release, started, error) : build_collect(session, error);
+		options->command ? collect_from_command(&release, started_us, error) : build_collect(session, error);
 	return build && report_build(&release, build, report, error);
 }

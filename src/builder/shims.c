@@ -5,8 +5,7 @@
 #include "shim/session.h"
 
 #define COMPILER_PATTERN "(.+-)?(cc|c\\+\\+|gcc|g\\+\\+|clang|clang\\+\\+)(-[0-9.]+)?"
-// Those of GCC and LLVM load their plugin themselves.
-#define ARCHIVER_PATTERN "(?!.*(gcc|llvm)-)(.+-.+-)?(ar|ranlib|nm)"
+#define ARCHIVER_PATTERN "(gcc-|llvm-|.+-.+-(?<!gcc-))?(ar|ranlib|nm)"
 
 static Strings *names_on_path(void)
 {
@@ -17,7 +16,8 @@ static Strings *names_on_path(void)
 	for (char **directory = directories; *directory; directory++) {
 		g_autoptr(GDir) listing = g_dir_open(*directory, 0, NULL);
 		for (const char *name; listing && (name = g_dir_read_name(listing));) {
-			g_autofree char *path = g_regex_match(wanted, name, 0, NULL) ? g_build_filename(*directory, name, NULL) : NULL;
+			g_autofree char *path =
+				g_regex_match(wanted, name, 0, NULL) ? g_build_filename(*directory, name, NULL) : NULL;
 			if (path && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
 				strings_add_once(names, name);
 		}

@@ -113,7 +113,7 @@ void stale_free(Stale *stale)
 
 bool stale_any(const Stale *stale)
 {
-	g_autoptr(Strings) objects = stale_since(stale, (struct timespec){ 0 });
+	g_autoptr(Strings) objects = stale_since(stale, G_MININT64);
 	return objects->len > 0;
 }
 
@@ -124,14 +124,12 @@ void stale_age(Stale *stale)
 		products_set_time(g_array_index(stale->files, StaleFile, i).path, LONG_AGO);
 }
 
-Strings *stale_since(const Stale *stale, struct timespec time)
+Strings *stale_since(const Stale *stale, gint64 time_us)
 {
 	Strings *paths = strings_new();
 	for (guint i = 0; i < stale->files->len; i++) {
 		const StaleFile *file = &g_array_index(stale->files, StaleFile, i);
-		bool later = file->modified.tv_sec != time.tv_sec ? file->modified.tv_sec > time.tv_sec
-								  : file->modified.tv_nsec > time.tv_nsec;
-		if (file->object && later)
+		if (file->object && time_in_microseconds(file->modified) > time_us)
 			strings_add(paths, path_for_user(file->path));
 	}
 	return paths;

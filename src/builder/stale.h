@@ -15,5 +15,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stale, stale_free)
 // Whether there are objects among them.
 bool stale_any(const Stale *stale);
 void stale_age(Stale *stale);
-// The objects that were written after @time.
-Strings *stale_since(const Stale *stale, struct timespec time);
+// The objects that were written after @time_us.
+Strings *stale_since(const Stale *stale, gint64 time_us);

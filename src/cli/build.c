@@ -4,17 +4,17 @@
 static bool run(Call *call, GError **error)
 {
 	g_auto(Settings) settings = { 0 };
-	const GOptionEntry entries[] = {
-		SETTINGS_BUILD_ENTRIES(settings),
-		{ "binary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings.binaries, "A binary to check; may repeat", "FILE" },
-		G_OPTION_ENTRY_NULL
-	};
+	const GOptionEntry entries[] = { SETTINGS_BUILD_ENTRIES(settings),
+					 { "binary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings.binaries,
+					   "A binary to check; may repeat", "FILE" },
+					 G_OPTION_ENTRY_NULL };
 	if (!cli_parse(call, entries, error) || !cli_refuse_arguments(call, error))
 		return false;
 	if (call->after_dashes && !call->after_dashes[0])
 		return fail(error, REHONE_ERROR_INPUT, "no command after --");
 	g_autoptr(Project) project = settings_project(&settings, error);
-	ReleaseOptions options = { .command = (const char *const *)call->after_dashes, .keep_stdout = cli_json_to_stdout(call) };
+	ReleaseOptions options = { .command = (const char *const *)call->after_dashes,
+				   .keep_stdout = cli_json_to_stdout(call) };
 	return project && release_build(project, &options, call->report, error);
 }
 

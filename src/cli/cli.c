@@ -38,11 +38,11 @@ static bool fail_usage(const Call *call, const GOptionEntry *own, const GOptionE
 bool cli_parse(Call *call, const GOptionEntry *entries, GError **error)
 {
 	gboolean verbose = FALSE;
-	const GOptionEntry shared[] = {
-		{ "json", 0, 0, G_OPTION_ARG_FILENAME, &call->json_path, "Write the result as JSON; - is standard output", "FILE" },
-		{ "verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose, "Show every command that is run", NULL },
-		G_OPTION_ENTRY_NULL
-	};
+	const GOptionEntry shared[] = { { "json", 0, 0, G_OPTION_ARG_FILENAME, &call->json_path,
+					  "Write the result as JSON; - is standard output", "FILE" },
+					{ "verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose,
+					  "Show every command that is run", NULL },
+					G_OPTION_ENTRY_NULL };
 	const Command *command = call->command;
 	g_autofree char *program = g_strconcat("rehone ", command->name, NULL);
 	g_autofree char *example = g_strconcat("Example:\n  ", command->example, "\n", NULL);
@@ -70,7 +70,8 @@ bool cli_refuse_arguments(const Call *call, GError **error)
 	const char *extra = call->arguments[0];
 	if (!extra && call->after_dashes && !call->command->operands)
 		extra = call->after_dashes[0];
-	return !extra || fail(error, REHONE_ERROR_INPUT, "unexpected argument '%s'. Put a command that has spaces in quotes", extra);
+	return !extra || fail(error, REHONE_ERROR_INPUT,
+			      "unexpected argument '%s'. Put a command that has spaces in quotes", extra);
 }
 
 bool cli_json_to_stdout(const Call *call)

@@ -24,7 +24,8 @@ static bool run(Call *call, GError **error)
 	const GOptionEntry entries[] = {
 		{ "cflags", 0, 0, G_OPTION_ARG_NONE, &compile_only, "Only the flags for compiling", NULL },
 		{ "ldflags", 0, 0, G_OPTION_ARG_NONE, &link_only, "Only the flags for linking", NULL },
-		{ "compiler", 0, 0, G_OPTION_ARG_FILENAME, &compiler, "Whose profiles, if several have some; $CC by default", "COMMAND" },
+		{ "compiler", 0, 0, G_OPTION_ARG_FILENAME, &compiler,
+		  "Whose profiles, if several have some; $CC by default", "COMMAND" },
 		{ "binary", 0, 0, G_OPTION_ARG_FILENAME, &binary, "Whose order, if not the first binary's", "FILE" },
 		SETTINGS_BUILD_ENTRIES(settings),
 		G_OPTION_ENTRY_NULL
@@ -37,10 +38,13 @@ static bool run(Call *call, GError **error)
 		return false;
 
 	g_autoptr(Strings) all = combine(flags);
-	g_autofree char *line = shell_join(strings_strv(compile_only == link_only ? all : compile_only ? flags->compile : flags->link));
+	g_autofree char *line = shell_join(strings_strv(compile_only == link_only ? all
+							: compile_only		  ? flags->compile
+										  : flags->link));
 	report_line(call->report, "%s", line);
-	json_object_update_new(call->report->json, json_pack("{s:s, s:o, s:o}", "toolchain", flags->toolchain, "cflags",
-							     json_from_strings(flags->compile), "ldflags", json_from_strings(flags->link)));
+	json_object_update_new(call->report->json,
+			       json_pack("{s:s, s:o, s:o}", "toolchain", flags->toolchain, "cflags",
+					 json_from_strings(flags->compile), "ldflags", json_from_strings(flags->link)));
 	return true;
 }
 

@@ -38,7 +38,8 @@ static const Command *find_command(const char *name, GError **error)
 		if (commands[i]->summary)
 			strings_add(names, commands[i]->name);
 	}
-	fail(error, REHONE_ERROR_INPUT, "unknown command '%s'. Did you mean '%s'?", name, text_nearest(name, strings_strv(names)));
+	fail(error, REHONE_ERROR_INPUT, "unknown command '%s'. Did you mean '%s'?", name,
+	     text_nearest(name, strings_strv(names)));
 	return NULL;
 }
 
@@ -55,15 +56,20 @@ static bool publish(const Call *call, const GError *failure, GError **error)
 		g_autofree char *summary = g_strndup(failure->message, strcspn(failure->message, "\n"));
 		json_object_set_new(call->report->json, "error", json_text(summary));
 	}
-	g_autofree char *text = cli_json_to_stdout(call) ? json_render(call->report->json) : report_render_text(call->report);
+	g_autofree char *text =
+		cli_json_to_stdout(call) ? json_render(call->report->json) : report_render_text(call->report);
 	bool printed = print(text, error);
-	return (!call->json_path || cli_json_to_stdout(call) || json_write(call->report->json, call->json_path, printed ? error : NULL)) && printed;
+	return (!call->json_path || cli_json_to_stdout(call) ||
+		json_write(call->report->json, call->json_path, printed ? error : NULL)) &&
+	       printed;
 }
 
 static int report_error(const GError *error)
 {
 	progress_say("rehone: %s", error->message);
-	return error_is(error, REHONE_ERROR_CHECK) ? EXIT_CHECK : error_is(error, REHONE_ERROR_INPUT) ? EXIT_INPUT : EXIT_FAILED;
+	return error_is(error, REHONE_ERROR_CHECK)   ? EXIT_CHECK
+	       : error_is(error, REHONE_ERROR_INPUT) ? EXIT_INPUT
+						     : EXIT_FAILED;
 }
 
 static int run_command(char **arguments)

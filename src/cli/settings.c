@@ -39,7 +39,8 @@ Project *settings_project(const Settings *settings, GError **error)
 		{ "--target", settings->target },
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-		if (texts[i].value && !project_set(project, texts[i].option + strlen("--"), texts[i].value, texts[i].option, error))
+		if (texts[i].value &&
+		    !project_set(project, texts[i].option + strlen("--"), texts[i].value, texts[i].option, error))
 			return NULL;
 	if (settings->binaries)
 		g_ptr_array_set_size(project->binaries, 0);

@@ -12,7 +12,8 @@
 
 static bool starts_with(GBytes *bytes, const char *magic)
 {
-	return g_bytes_get_size(bytes) >= strlen(magic) && memcmp(g_bytes_get_data(bytes, NULL), magic, strlen(magic)) == 0;
+	return g_bytes_get_size(bytes) >= strlen(magic) &&
+	       memcmp(g_bytes_get_data(bytes, NULL), magic, strlen(magic)) == 0;
 }
 
 static void object_free(void *pointer)
@@ -65,8 +66,8 @@ static void add_members(GPtrArray *objects, const char *path, GBytes *archive, b
 
 		g_autofree char *member = member_name(field, long_names);
 		g_autofree char *name = g_strdup_printf("%s(%s)", path, member);
-		g_autoptr(GBytes) bytes =
-			thin ? thin_member(path, member) : g_bytes_new_from_bytes(archive, cursor_offset(&contents), size);
+		g_autoptr(GBytes) bytes = thin ? thin_member(path, member)
+					       : g_bytes_new_from_bytes(archive, cursor_offset(&contents), size);
 		if (bytes)
 			add_if_object(objects, name, bytes);
 	}
@@ -86,7 +87,8 @@ GPtrArray *objects_in_file(const char *path)
 bool object_is_lto(const Object *object)
 {
 	g_autoptr(Binary) binary = binary_from_bytes(object->bytes, object->name);
-	return !binary || binary_has_section_prefix(binary, ".gnu.lto_") || binary_has_section_prefix(binary, ".llvm.lto");
+	return !binary || binary_has_section_prefix(binary, ".gnu.lto_") ||
+	       binary_has_section_prefix(binary, ".llvm.lto");
 }
 
 static const char *const source_suffixes[] = { ".c", ".cc", ".cpp", ".cxx", ".c++", ".C", NULL };

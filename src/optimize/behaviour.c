@@ -51,7 +51,8 @@ static GBytes *read_output(const char *path, GError **error)
 static GBytes *with_baseline_paths(const Loop *loop, const Variant *variant, GBytes *output)
 {
 	g_autofree char *own = g_strconcat(WORKSPACE_BUILDS "/", path_name(variant->session->products), NULL);
-	g_autofree char *baseline = g_strconcat(WORKSPACE_BUILDS "/", path_name(loop->baseline->session->products), NULL);
+	g_autofree char *baseline =
+		g_strconcat(WORKSPACE_BUILDS "/", path_name(loop->baseline->session->products), NULL);
 	size_t length = strlen(own);
 	size_t size = g_bytes_get_size(output);
 	if (size == 0 || !memmem(g_bytes_get_data(output, NULL), size, own, length))
@@ -120,7 +121,8 @@ static void note_repeatability(Loop *loop, const Workload *workload)
 		g_autoptr(GPtrArray) samples = samples_of(loop, workload, stream);
 		Repeatability repeats = outputs_repeatability(samples);
 		if (repeats == REPEATS_MOSTLY || repeats == REPEATS_NOT)
-			loop_note(loop, "Workload %s: its %s varies from run to run, so %s compared with the baseline's.",
+			loop_note(loop,
+				  "Workload %s: its %s varies from run to run, so %s compared with the baseline's.",
 				  workload->name, stream_name(workload, stream),
 				  repeats == REPEATS_NOT ? "it was not" : "only the words that repeat were");
 	}
@@ -143,7 +145,8 @@ static bool learn_workload(Loop *loop, const Workload *workload, GError **error)
 	}
 	if (loaded_by_baseline(loop, workload)->len == 0)
 		return fail(error, REHONE_ERROR_FAILED,
-			    "workload %s runs the wrong binary, or none: it never loaded this build's %s, so it would write no "
+			    "workload %s runs the wrong binary, or none: it never loaded this build's %s, so it would "
+			    "write no "
 			    "profile and show no gain.\n  $ %s\n"
 			    "  Start the program as $BIN, and put the command in single quotes",
 			    workload->name, build_binary(loop->baseline->build, 0)->name, workload->command);
@@ -161,7 +164,8 @@ static bool check_all_trained(const Loop *loop, GError **error)
 			loaded |= strings_contain(loaded_by_baseline(loop, workload), artifact->name);
 		if (!loaded)
 			return fail(error, REHONE_ERROR_FAILED,
-				    "no training workload loaded %s. Either none uses it, or the wrong binary is found first, "
+				    "no training workload loaded %s. Either none uses it, or the wrong binary is found "
+				    "first, "
 				    "through an RPATH or a wrapper script. The build's files are below $OUT",
 				    path_for_user(artifact->path));
 	}
@@ -185,8 +189,8 @@ static char *find_difference(const Loop *loop, const Workload *workload, const O
 		g_autoptr(GPtrArray) samples = samples_of(loop, workload, stream);
 		g_autofree char *difference = outputs_difference(samples, observation->streams->pdata[stream]);
 		if (difference)
-			return g_strdup_printf("output differs from the baseline's: %s of %s: %s", stream_name(workload, stream),
-					       workload->name, difference);
+			return g_strdup_printf("output differs from the baseline's: %s of %s: %s",
+					       stream_name(workload, stream), workload->name, difference);
 	}
 	return NULL;
 }
@@ -201,7 +205,8 @@ static bool check_workload(Loop *loop, const Variant *variant, const Workload *w
 		return fail_with(error, g_steal_pointer(&cause));
 	FOR_EACH_STRING(name, loaded_by_baseline(loop, workload))
 		if (!strings_contain(observation->loaded, name))
-			return fail(error, REHONE_ERROR_CHECK, "workload %s did not load this variant's %s", workload->name, name);
+			return fail(error, REHONE_ERROR_CHECK, "workload %s did not load this variant's %s",
+				    workload->name, name);
 
 	for (;;) {
 		g_autofree char *difference = find_difference(loop, workload, observation);
@@ -249,7 +254,7 @@ bool behaviour_check(Loop *loop, const Variant *variant, GError **error)
 	FOR_EACH(const Artifact, before, loop->baseline->build->artifacts)
 		FOR_EACH(const Artifact, after, variant->build->artifacts)
 			if (g_strcmp0(path_below(before->path, loop->baseline->session->products),
-					path_below(after->path, variant->session->products)) == 0 &&
+				      path_below(after->path, variant->session->products)) == 0 &&
 			    !check_exports(before, after, error))
 				return false;
 	FOR_EACH(const Workload, workload, loop->project->train)

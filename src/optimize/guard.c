@@ -33,7 +33,8 @@ static bool put_back(const Guard *guard, bool overwrite, GError **error)
 		g_autofree char *from = g_build_filename(guard->aside, name, NULL);
 		g_autofree char *to = g_build_filename(guard->root, output, NULL);
 		g_autofree char *displaced = g_strconcat(guard->aside, "-displaced/", name, NULL);
-		if (file_exists(to) && !overwrite && !(tree_remove(displaced, error) && file_move(to, displaced, error)))
+		if (file_exists(to) && !overwrite &&
+		    !(tree_remove(displaced, error) && file_move(to, displaced, error)))
 			return false;
 		if (!tree_remove(to, error) || !file_move(from, to, error))
 			return false;
@@ -85,7 +86,9 @@ static void take_snapshot(Guard *guard)
 Guard *guard_new(const Project *project, const Workspace *workspace, GError **error)
 {
 	g_autoptr(Guard) guard = g_new(Guard, 1);
-	*guard = (Guard){ .root = project->root, .aside = workspace_path(workspace, ASIDE_FOLDER, NULL), .outputs = strings_new() };
+	*guard = (Guard){ .root = project->root,
+			  .aside = workspace_path(workspace, ASIDE_FOLDER, NULL),
+			  .outputs = strings_new() };
 	add_outputs(guard, project->train);
 	add_outputs(guard, project->test);
 	// A directory goes before the files in it.
@@ -120,7 +123,8 @@ static GHashTable *open_files(void)
 	g_autoptr(Strings) processes = directory_names("/proc");
 	FOR_EACH_STRING(process, processes) {
 		g_autofree char *directory = g_build_filename("/proc", process, "fd", NULL);
-		g_autoptr(Strings) descriptors = g_ascii_isdigit(process[0]) ? directory_names(directory) : strings_new();
+		g_autoptr(Strings) descriptors =
+			g_ascii_isdigit(process[0]) ? directory_names(directory) : strings_new();
 		FOR_EACH_STRING(descriptor, descriptors) {
 			g_autofree char *link = g_build_filename(directory, descriptor, NULL);
 			char *path = g_file_read_link(link, NULL);

@@ -44,12 +44,14 @@ static bool set_up(Loop *loop, GError **error)
 	const Project *project = loop->project;
 	if (!project_check_build(project, error) || !project_check_workloads(project, error) ||
 	    !stages_check_names(project->stages, error) || !(loop->builder.target = target_open(NULL, error)) ||
-	    !(loop->target = target_open(project->target, error)) || !(loop->workspace = workspace_open(project->root, error)))
+	    !(loop->target = target_open(project->target, error)) ||
+	    !(loop->workspace = workspace_open(project->root, error)))
 		return false;
 	loop->builder.project = project;
 	loop->builder.workspace = loop->workspace;
 	loop->builder.epoch = g_get_real_time() / G_USEC_PER_SEC;
-	return clear_last_run(loop->workspace, WORKSPACE_BUILDS, error) && clear_last_run(loop->workspace, WORKSPACE_WORK, error) &&
+	return clear_last_run(loop->workspace, WORKSPACE_BUILDS, error) &&
+	       clear_last_run(loop->workspace, WORKSPACE_WORK, error) &&
 	       (loop->guard = guard_new(project, loop->workspace, error));
 }
 
@@ -62,11 +64,13 @@ static bool establish_baseline(Loop *loop, GError **error)
 	if (!(loop->compiler = compiler_identify(strings_strv(driver), error)))
 		return false;
 	if (build->journal->compiles->len > 0 && !build_mostly(build, RECORD_OPTIMISED))
-		loop_note(loop, "The build compiles without optimisation. Add -O2, or choose its release configuration.");
+		loop_note(loop,
+			  "The build compiles without optimisation. Add -O2, or choose its release configuration.");
 	g_autoptr(Strings) changes = guard_changes(loop->guard);
 	g_autofree char *names = strings_summary(changes);
 	if (changes->len > 0)
-		loop_note(loop, "The build wrote to your tree: %s. A build that does not mention $OUT runs in a copy.", names);
+		loop_note(loop, "The build wrote to your tree: %s. A build that does not mention $OUT runs in a copy.",
+			  names);
 	FOR_EACH_STRING(note, loop->notes)
 		progress_warn("%s", note);
 
@@ -78,7 +82,8 @@ static void remove_spare_builds(const Loop *loop, const Variant *winner)
 {
 	FOR_EACH(const Variant, variant, loop->variants) {
 		// Debug information names the directory in which the objects were compiled.
-		bool wanted = variant == loop->baseline || variant == winner || (winner && variant == winner->relinked_from);
+		bool wanted =
+			variant == loop->baseline || variant == winner || (winner && variant == winner->relinked_from);
 		if (!wanted && !variant->keep)
 			tree_remove(variant->session->products, NULL);
 	}

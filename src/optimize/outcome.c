@@ -33,9 +33,11 @@ static char *reason_for(const Loop *loop, const StageResult *result, const Proof
 	if (!result->screening)
 		return g_strdup("not reached");
 	bool gained = comparison_score(result->screening) < 0.995;
-	const char *finding = comparison_shows(result->screening, VERDICT_SLOWER) && !gained ? "worse than" : "no gain over";
+	const char *finding =
+		comparison_shows(result->screening, VERDICT_SLOWER) && !gained ? "worse than" : "no gain over";
 	if (is_kept(result, proof))
-		return g_strdup_printf("%s%s", gained ? "" : "no gain alone, but later stages build on it; ", result->effect);
+		return g_strdup_printf("%s%s", gained ? "" : "no gain alone, but later stages build on it; ",
+				       result->effect);
 	return g_strdup_printf("%s %s; %s", finding, result->rival->label, result->effect);
 }
 
@@ -53,9 +55,10 @@ static json_t *estimates_to_json(const Comparison *comparison, const Estimate *e
 	estimate_to_json(&estimates[0], object);
 	for (guint m = 0; m < comparison->metric_count; m++) {
 		const Metric *metric = &comparison->metrics[m];
-		json_t *figures = result ? json_pack("{s:f, s:f}", "baseline", in_base_unit(metric, result->baseline[m]), "optimised",
-						     in_base_unit(metric, result->candidate[m]))
-					 : json_object();
+		json_t *figures =
+			result ? json_pack("{s:f, s:f}", "baseline", in_base_unit(metric, result->baseline[m]),
+					   "optimised", in_base_unit(metric, result->candidate[m]))
+			       : json_object();
 		estimate_to_json(&estimates[m], figures);
 		json_object_set_new(object, metric->key, figures);
 	}
@@ -95,8 +98,8 @@ void outcome_report_progress(const Loop *loop, const Search *search, const Proof
 	FOR_EACH(const StageResult, result, search->results) {
 		g_autofree char *reason = reason_for(loop, result, proof);
 		json_array_append_new(stage_list, json_pack("{s:s, s:b, s:o, s:o}", "name", result->stage->name, "kept",
-							    is_kept(result, proof), "reason", json_text(reason), "screening",
-							    comparison_to_json(result->screening)));
+							    is_kept(result, proof), "reason", json_text(reason),
+							    "screening", comparison_to_json(result->screening)));
 	}
 	json_t *builds = json_array();
 	FOR_EACH(const Variant, variant, loop->variants)
@@ -106,15 +109,16 @@ void outcome_report_progress(const Loop *loop, const Search *search, const Proof
 	add_binary_hashes(hashes, loop->baseline);
 	add_binary_hashes(hashes, proof->winner);
 
-	double commands_seconds = loop->target ? target_busy_seconds(loop->target) + target_busy_seconds(loop->builder.target) : 0;
+	double commands_seconds =
+		loop->target ? target_busy_seconds(loop->target) + target_busy_seconds(loop->builder.target) : 0;
 	json_object_update_new(
-		report->json,
-		json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:f, s:f}", "baseline",
-			  json_text(loop->baseline ? build_binary(loop->baseline->build, 0)->path : NULL), "goal",
-			  goal_name(loop->project->goal), "toolchain", json_text(loop->compiler ? loop->compiler->toolchain : NULL),
-			  "stages", stage_list, "notes", json_from_strings(loop->notes), "builds", builds, "sha256", hashes, "steps",
-			  timeline_finish(loop->timeline), "seconds", timeline_seconds(loop->timeline), "commands_seconds",
-			  commands_seconds));
+		report->json, json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:f, s:f}", "baseline",
+					json_text(loop->baseline ? build_binary(loop->baseline->build, 0)->path : NULL),
+					"goal", goal_name(loop->project->goal), "toolchain",
+					json_text(loop->compiler ? loop->compiler->toolchain : NULL), "stages",
+					stage_list, "notes", json_from_strings(loop->notes), "builds", builds, "sha256",
+					hashes, "steps", timeline_finish(loop->timeline), "seconds",
+					timeline_seconds(loop->timeline), "commands_seconds", commands_seconds));
 }
 
 static void add_stage_table(const Loop *loop, const Search *search, const Proof *proof, Report *report)
@@ -122,7 +126,8 @@ static void add_stage_table(const Loop *loop, const Search *search, const Proof 
 	const Metric *metrics = goal_metrics(loop->project->goal);
 	g_autofree char *first = g_strconcat(">", metrics[0].name, NULL);
 	g_autofree char *second = metrics[1].name ? g_strconcat(">", metrics[1].name, NULL) : NULL;
-	Table *table = report_table(report, second ? STRV("stage", "result", first, second, "why") : STRV("stage", "result", first, "why"));
+	Table *table = report_table(report, second ? STRV("stage", "result", first, second, "why")
+						   : STRV("stage", "result", first, "why"));
 	FOR_EACH(const StageResult, result, search->results) {
 		table_cell(table, "%s", result->stage->name);
 		table_cell(table, "%s", is_kept(result, proof) ? "kept" : "dropped");
@@ -179,7 +184,8 @@ static char *gain_text(const Comparison *comparison)
 		const Estimate *estimate = &comparison->overall[m];
 		const char *name = comparison->metrics[m].name;
 		if (estimate->verdict == VERDICT_FASTER)
-			strings_addf(parts, "%.1f%% less %s (%.2fx)", 100 * (1 - estimate->ratio), name, 1 / estimate->ratio);
+			strings_addf(parts, "%.1f%% less %s (%.2fx)", 100 * (1 - estimate->ratio), name,
+				     1 / estimate->ratio);
 		else if (estimate->verdict == VERDICT_SLOWER)
 			strings_addf(parts, "%.1f%% more %s", 100 * (estimate->ratio - 1), name);
 		else
@@ -190,14 +196,17 @@ static char *gain_text(const Comparison *comparison)
 
 static void report_winner(const Proof *proof, Report *report)
 {
-	Table *table = report_table(report, STRV("set", "workload", "metric", ">baseline", ">optimised", "ratio (95% interval)", "verdict"));
+	Table *table = report_table(report, STRV("set", "workload", "metric", ">baseline", ">optimised",
+						 "ratio (95% interval)", "verdict"));
 	add_comparison(table, "training", proof->train);
 	add_comparison(table, "test", proof->test);
 	g_autofree char *gain = gain_text(proof->test ? proof->test : proof->train);
 	if (proof->test)
 		report_line(report, "%s: %s on the test workloads.", proof->winner->label, gain);
 	else
-		report_line(report, "%s: %s. This figure is from the training input; other inputs will gain less. Give --test to measure that.",
+		report_line(report,
+			    "%s: %s. This figure is from the training input; other inputs will gain less. Give --test "
+			    "to measure that.",
 			    proof->winner->label, gain);
 }
 
@@ -242,8 +251,12 @@ void outcome_report_result(const Loop *loop, const Search *search, const Proof *
 	const Comparison *headline = proof->test ? proof->test : proof->train;
 	estimate_to_json(headline ? &headline->overall[0] : &identity, report->json);
 	json_object_update_new(report->json,
-			       json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "binary", json_text(paths->pdata[0]), "binaries",
-					 json_from_strings(paths), "library_path", json_from_strings(build->library_path), "measured_on",
-					 json_text(!headline ? NULL : proof->test ? "test" : "train"), "train",
-					 comparison_to_json(proof->train), "test", comparison_to_json(proof->test)));
+			       json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "binary", json_text(paths->pdata[0]),
+					 "binaries", json_from_strings(paths), "library_path",
+					 json_from_strings(build->library_path), "measured_on",
+					 json_text(!headline	 ? NULL
+						   : proof->test ? "test"
+								 : "train"),
+					 "train", comparison_to_json(proof->train), "test",
+					 comparison_to_json(proof->test)));
 }

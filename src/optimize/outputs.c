@@ -60,7 +60,8 @@ static Strings *steady_words(const GPtrArray *samples)
 			}
 		}
 	}
-	return varying < steady->len && (varying <= FEW_WORDS || 4 * varying <= steady->len) ? g_steal_pointer(&steady) : NULL;
+	return varying < steady->len && (varying <= FEW_WORDS || 4 * varying <= steady->len) ? g_steal_pointer(&steady)
+											     : NULL;
 }
 
 Repeatability outputs_repeatability(const GPtrArray *samples)
@@ -124,8 +125,8 @@ static char *word_difference(const GPtrArray *samples, GBytes *output)
 	for (guint i = 0; i < steady->len; i++) {
 		const char *expected = steady->pdata[i];
 		if (*expected && !g_str_equal(expected, words->pdata[i]) && !is_unit_of_varying_number(steady, i))
-			return g_strdup_printf("word %u is '%.*s', not '%.*s'", i + 1, QUOTED_BYTES, (const char *)words->pdata[i],
-					       QUOTED_BYTES, expected);
+			return g_strdup_printf("word %u is '%.*s', not '%.*s'", i + 1, QUOTED_BYTES,
+					       (const char *)words->pdata[i], QUOTED_BYTES, expected);
 	}
 	return NULL;
 }

@@ -25,27 +25,29 @@ void proof_free(Proof *proof)
 	g_free(proof);
 }
 
-static bool check_guards(const Comparison *comparison, GError **error)
+// With @strict each workload must be shown to be within the margin; otherwise none may be shown to be beyond it.
+static bool check_guards(const Comparison *comparison, bool strict, GError **error)
 {
 	for (guint w = 0; w < comparison->workloads->len; w++) {
 		const WorkloadResult *result = &g_array_index(comparison->workloads, WorkloadResult, w);
 		guint worst = comparison->metric_count > 1 && result->estimates[1].high > result->estimates[0].high;
 		g_autofree char *ratio = estimate_text(&result->estimates[worst]);
-		if (!result->within_margin)
+		bool beyond = result->estimates[worst].low > 1 + GUARD_MARGIN;
+		if (strict ? !result->within_margin : beyond)
 			return fail(error, REHONE_ERROR_CHECK, "%s %.0f%% worse than the baseline on %s: %s %s",
-				    result->estimates[worst].low > 1 + GUARD_MARGIN ? "over" : "may be over", 100 * GUARD_MARGIN,
-				    result->name, comparison->metrics[worst].name, ratio);
+				    beyond ? "over" : "may be over", 100 * GUARD_MARGIN, result->name,
+				    comparison->metrics[worst].name, ratio);
 	}
 	return true;
 }
 
-static Comparison *measure(const Loop *loop, const Variant *variant, const GPtrArray *workloads, const TrialRules *rules,
-			   GError **error)
+static Comparison *measure(const Loop *loop, const Variant *variant, const GPtrArray *workloads,
+			   const TrialRules *rules, GError **error)
 {
 	timeline_step(loop->timeline, "confirming %s on the %s workloads", variant->label,
 		      workloads == loop->project->test ? "test" : "training");
 	g_autoptr(Comparison) comparison = trial_run(loop, loop->baseline, variant, workloads, rules, error);
-	return comparison && (!rules->guard || check_guards(comparison, error)) ? g_steal_pointer(&comparison) : NULL;
+	return comparison && check_guards(comparison, rules->guard, error) ? g_steal_pointer(&comparison) : NULL;
 }
 
 static bool gains(const Comparison *comparison)
@@ -63,14 +65,15 @@ static bool confirm(Proof *proof, const Loop *loop, Variant *variant, double alp
 	rules.guard = true;
 	g_autoptr(Comparison) test = has_tests ? measure(loop, variant, project->test, &rules, error) : NULL;
 	*harms = has_tests && !test;
-	rules.guard = !has_tests;
+	rules.guard = false;
 	rules.needs_verdict = !gains(test);
 	g_autoptr(Comparison) train = *harms ? NULL : measure(loop, variant, project->train, &rules, error);
 	if (!train)
 		return false;
 	g_autofree char *ratio = estimate_text(&train->overall[0]);
 	if (!gains(train) && !gains(test))
-		return fail(error, REHONE_ERROR_CHECK, "its gain did not hold up on fresh runs: %s %s", train->metrics[0].name, ratio);
+		return fail(error, REHONE_ERROR_CHECK, "its gain did not hold up on fresh runs: %s %s",
+			    train->metrics[0].name, ratio);
 	proof->winner = variant;
 	proof->train = g_steal_pointer(&train);
 	proof->test = g_steal_pointer(&test);

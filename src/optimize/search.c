@@ -65,7 +65,8 @@ static bool start(Position *position, GError **error)
 	g_autoptr(Manifest) recipe = variant_recipe(loop, loop->baseline);
 	const Strings *asked = loop->project->stages;
 	for (const Stage *const *stage = stages; *stage; stage++) {
-		StageResult result = { .stage = *stage, .tried = asked->len == 0 || strings_contain(asked, (*stage)->name) };
+		StageResult result = { .stage = *stage,
+				       .tried = asked->len == 0 || strings_contain(asked, (*stage)->name) };
 		Step *step = result.tried ? NULL : manifest_step(stored, (*stage)->name);
 		if (step) {
 			result.step = step_ref(step);
@@ -143,7 +144,8 @@ static bool try_stage(Position *position, StageResult *result, GError **error)
 	if (variant) {
 		timeline_step(loop->timeline, "measuring %s against %s", variant->label, position->best->label);
 		result->rival = position->best;
-		result->screening = trial_run(loop, position->best, variant, loop->project->train, &screening_rules, &cause);
+		result->screening =
+			trial_run(loop, position->best, variant, loop->project->train, &screening_rules, &cause);
 	}
 	if (result->screening) {
 		judge(position, variant, result);

@@ -18,22 +18,24 @@ static char *storable(Loop *loop, const char *setting, const char *command)
 	static const char secret[] = "(token|secret|passw|credential|auth|key)[\\w-]*\\s*[=: ]|://[^/\\s]*@";
 	if (!command)
 		return NULL;
-	const char *problem = g_regex_match_simple(secret, command, G_REGEX_CASELESS | G_REGEX_RAW, 0) ? "may hold a secret"
+	const char *problem = g_regex_match_simple(secret, command, G_REGEX_CASELESS | G_REGEX_RAW, 0)
+				      ? "may hold a secret"
 			      : strstr(command, loop->project->root) ? "names this checkout's path"
 								     : NULL;
 	if (problem)
-		loop_note(loop, "The %s command %s, so it is not stored. Give it to `rehone build` with --%s.", setting, problem,
-			  setting);
+		loop_note(loop, "The %s command %s, so it is not stored. Give it to `rehone build` with --%s.", setting,
+			  problem, setting);
 	return problem ? NULL : g_strdup(command);
 }
 
 static json_t *source_revision(const char *root)
 {
 	g_autofree char *commit = process_capture(STRV("git", "rev-parse", "--verify", "HEAD"), root, NULL);
-	g_autofree char *changes = commit ? process_capture(STRV("git", "--no-optional-locks", "status", "--porcelain",
-								 "--untracked-files=no", "--", ".", ":!" PROFILES_FOLDER),
-							    root, NULL)
-					  : NULL;
+	g_autofree char *changes =
+		commit ? process_capture(STRV("git", "--no-optional-locks", "status", "--porcelain",
+					      "--untracked-files=no", "--", ".", ":!" PROFILES_FOLDER),
+					 root, NULL)
+		       : NULL;
 	g_autofree char *revision = commit ? g_strconcat(commit, changes && *changes ? "-dirty" : "", NULL) : NULL;
 	return json_text(revision);
 }
@@ -58,14 +60,16 @@ bool ship_store(Loop *loop, const Proof *proof, GError **error)
 	manifest->build = storable(loop, "build", project->build);
 	manifest->clean = storable(loop, "clean", project->clean);
 	FOR_EACH_STRING(binary, project->binaries)
-		strings_add(manifest->binaries, path_below(binary, project->root) ? path_below(binary, project->root) : binary);
+		strings_add(manifest->binaries,
+			    path_below(binary, project->root) ? path_below(binary, project->root) : binary);
 
 	g_autoptr(Strings) train = workload_names(project->train);
 	g_autoptr(Strings) test = workload_names(project->test);
 	json_object_update_new(manifest->notes,
-			       json_pack("{s:s, s:o, s:s, s:{s:o, s:o}, s:{s:o, s:o}}", "compiler", loop->compiler->version,
-					 "revision", source_revision(project->root), "goal", goal_name(project->goal), "workloads",
-					 "train", json_from_strings(train), "test", json_from_strings(test), "gain", "train",
-					 gain_of(proof->train), "test", gain_of(proof->test)));
+			       json_pack("{s:s, s:o, s:s, s:{s:o, s:o}, s:{s:o, s:o}}", "compiler",
+					 loop->compiler->version, "revision", source_revision(project->root), "goal",
+					 goal_name(project->goal), "workloads", "train", json_from_strings(train),
+					 "test", json_from_strings(test), "gain", "train", gain_of(proof->train),
+					 "test", gain_of(proof->test)));
 	return profiles_store(project, manifest, error);
 }

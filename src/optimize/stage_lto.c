@@ -32,7 +32,8 @@ static Strings *linker_choices(const Loop *loop, const Strings *link, GError **e
 		return strings_from(STRV(own == LINKER_LLD ? "-fuse-ld=bfd" : ""));
 	bool chosen = fields_get(link, RECORD_LINKER_FLAG);
 	g_autofree char *versioned = g_strdup_printf("-fuse-ld=lld-%u", loop->compiler->major);
-	return strings_from(chosen ? STRV("", "-fuse-ld=lld", versioned, "-fuse-ld=bfd") : STRV("-fuse-ld=lld", versioned, ""));
+	return strings_from(chosen ? STRV("", "-fuse-ld=lld", versioned, "-fuse-ld=bfd")
+				   : STRV("-fuse-ld=lld", versioned, ""));
 }
 
 static Step *step_with(const Loop *loop, const char *flag, const char *linker_choice)
@@ -68,7 +69,8 @@ static Step *prepare(Loop *loop, const Variant *base, unsigned attempt, GError *
 	}
 	if (attempt == 0)
 		fail(error, REHONE_ERROR_FAILED, "no linker here can do LTO for %s. On Debian, install %s-%u",
-		     loop->compiler->version, loop->compiler->family == COMPILER_GCC ? "gcc" : "lld", loop->compiler->major);
+		     loop->compiler->version, loop->compiler->family == COMPILER_GCC ? "gcc" : "lld",
+		     loop->compiler->major);
 	return NULL;
 }
 

@@ -6,7 +6,7 @@
 #include "optimize/variants.h"
 #include "optimize/workloads.h"
 #include "order/order.h"
-#include "order/tracing.h"
+#include "target/tracing.h"
 #include "toolchain/linker.h"
 
 static bool check_linkers(const Build *build, GError **error)
@@ -19,11 +19,12 @@ static bool check_linkers(const Build *build, GError **error)
 		if (!linker_identify(strings_strv(driver), &linker, error))
 			return false;
 		if (linker == LINKER_OTHER)
-			return fail(error, REHONE_ERROR_CHECK, "the linker of %s cannot order functions; GNU ld, gold and lld can",
+			return fail(error, REHONE_ERROR_CHECK,
+				    "the linker of %s cannot order functions; GNU ld, gold and lld can",
 				    artifact->name);
 		if (!g_hash_table_add(names, g_strdup(artifact->name)))
-			return fail(error, REHONE_ERROR_CHECK, "two binaries are linked as %s, and would share one order",
-				    artifact->name);
+			return fail(error, REHONE_ERROR_CHECK,
+				    "two binaries are linked as %s, and would share one order", artifact->name);
 	}
 	return true;
 }
@@ -40,7 +41,8 @@ static const Variant *with_symbols(Loop *loop, const Variant *base, GError **err
 	const Variant *variant = variant_build(loop, "symbols", recipe, NULL, error);
 	for (guint i = 0; variant && i < variant->build->binary_count; i++) {
 		if (!build_binary(variant->build, i)->symbols) {
-			fail(error, REHONE_ERROR_CHECK, "%s is linked without symbols", build_binary(variant->build, i)->name);
+			fail(error, REHONE_ERROR_CHECK, "%s is linked without symbols",
+			     build_binary(variant->build, i)->name);
 			return NULL;
 		}
 	}

@@ -48,8 +48,8 @@ static void add_use_flags(const Loop *loop, Step *step)
 				     "-fprofile-correction", "-Wno-missing-profile", "-Wno-coverage-mismatch"));
 		strings_add(step->link_flags, "-fprofile-use");
 	} else {
-		add_clang_flags(step->compile_flags, STRV("-fprofile-use=$PROFILES/" LLVM_PROFILE_NAME, CLANG_PORTABLE_NAMES,
-							  "-Wno-backend-plugin"));
+		add_clang_flags(step->compile_flags, STRV("-fprofile-use=$PROFILES/" LLVM_PROFILE_NAME,
+							  CLANG_PORTABLE_NAMES, "-Wno-backend-plugin"));
 	}
 	step_add_function_sections(step, loop->compiler);
 }

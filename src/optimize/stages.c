@@ -18,7 +18,8 @@ bool stages_check_names(const Strings *names, GError **error)
 	g_autofree char *list = strings_summary(known);
 	FOR_EACH_STRING(name, names)
 		if (!stage_find(name))
-			return fail(error, REHONE_ERROR_INPUT, "stages: this version has no stage '%s'. Choose from %s", name, list);
+			return fail(error, REHONE_ERROR_INPUT, "stages: this version has no stage '%s'. Choose from %s",
+				    name, list);
 	return true;
 }
 

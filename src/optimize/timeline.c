@@ -33,8 +33,8 @@ static void end_step(Timeline *timeline)
 {
 	double now = timeline_seconds(timeline);
 	if (timeline->current)
-		json_array_append_new(timeline->steps, json_pack("{s:o, s:f}", "name", json_text(timeline->current), "seconds",
-								 now - timeline->current_start));
+		json_array_append_new(timeline->steps, json_pack("{s:o, s:f}", "name", json_text(timeline->current),
+								 "seconds", now - timeline->current_start));
 	g_clear_pointer(&timeline->current, g_free);
 	timeline->current_start = now;
 }

@@ -5,7 +5,7 @@
 #include "base/tree.h"
 #include "builder/effect.h"
 #include "optimize/workloads.h"
-#include "order/tracing.h"
+#include "target/tracing.h"
 #include "pgo/gcov.h"
 #include "pgo/indexed.h"
 #include "pgo/raw.h"
@@ -36,8 +36,9 @@ static char *explain_loss(const Life *life)
 	if (life->end == LIFE_REPLACED)
 		return g_strdup("replaced itself through exec, which skips the exit handlers that write the profile");
 	if (!WIFSIGNALED(life->wait_status))
-		return g_strdup("ended through _exit or quick_exit, which skip the exit handlers that write the profile. Have "
-				"it call exit");
+		return g_strdup(
+			"ended through _exit or quick_exit, which skip the exit handlers that write the profile. Have "
+			"it call exit");
 	g_autofree char *end = process_describe_end(life->wait_status);
 	return g_strdup_printf("%s before it could write the profile. Have it exit by itself", end);
 }
@@ -60,17 +61,28 @@ static const Life *find_loss(const GArray *lives, double *share)
 	return longest;
 }
 
+static bool was_traced_unused(const GArray *lives)
+{
+	for (guint i = 0; i < lives->len; i++)
+		if (g_array_index(lives, Life, i).mapped)
+			return false;
+	return lives->len > 0;
+}
+
 static bool fail_without_profile(const Training *training, const Workload *workload, const Run *run, GError **error)
 {
 	double share;
 	const Life *life = find_loss(tracing_lives(training->tracing), &share);
 	g_autofree char *cause = life ? explain_loss(life) : NULL;
 	g_autofree char *log = workload_log(training->variant, workload, JOB_STDERR);
-	const char *otherwise = run->fields[RUN_OPENED]
+	// Without the tracer, all that is known is whether the file was opened.
+	bool may_have_run = run->fields[RUN_OPENED] && !was_traced_unused(tracing_lives(training->tracing));
+	const char *otherwise = may_have_run
 					? "was killed, ended through _exit, or was not allowed to write the file"
 					: "that ran was the wrong binary, not the instrumented one. Start it as $BIN";
-	return fail(error, REHONE_ERROR_FAILED, "workload %s wrote no profile: the program %s.\n  $ %s\n  its messages: %s",
-		    workload->name, cause ? cause : otherwise, workload->command, path_for_user(log));
+	return fail(error, REHONE_ERROR_FAILED,
+		    "workload %s wrote no profile: the program %s.\n  $ %s\n  its messages: %s", workload->name,
+		    cause ? cause : otherwise, workload->command, path_for_user(log));
 }
 
 static void warn_of_loss(const Training *training, const Workload *workload)
@@ -90,7 +102,8 @@ static bool run_workload(const Training *training, const Workload *workload, Run
 	const Loop *loop = training->loop;
 	if (!tree_reset(training->raw, error))
 		return false;
-	if (tracing_run(training->tracing, loop->target, workload_logged_job(loop, training->variant, workload), run, NULL))
+	if (tracing_run(training->tracing, loop->target, workload_logged_job(loop, training->variant, workload), run,
+			NULL))
 		return true;
 	return tree_reset(training->raw, error) &&
 	       target_run(loop->target, workload_logged_job(loop, training->variant, workload), run, error);

@@ -15,8 +15,9 @@ enum {
 	BASELINE,
 	CANDIDATE,
 	SIDES,
-	MOST_ROUNDS = 5000,
 };
+
+#define MOST_ROUNDS 5000
 
 typedef struct {
 	const Loop *loop;
@@ -33,7 +34,8 @@ const Metric *goal_metrics(Goal goal)
 {
 	static const Metric metrics[][MAX_METRICS + 1] = {
 		[GOAL_SPEED] = { { RUN_WALL_NS, "wall_seconds", "time" } },
-		[GOAL_STARTUP] = { { RUN_WALL_NS, "wall_seconds", "cold time" }, { RUN_READ_BYTES, "read_bytes", "bytes read" } },
+		[GOAL_STARTUP] = { { RUN_WALL_NS, "wall_seconds", "cold time" },
+				   { RUN_READ_BYTES, "read_bytes", "bytes read" } },
 		[GOAL_MEMORY] = { { RUN_PEAK_RSS_BYTES, "peak_rss_bytes", "peak RSS" } },
 	};
 	return metrics[goal];
@@ -75,9 +77,9 @@ static void score_last_round(const Trial *trial)
 		double weights = 0;
 		for (guint w = 0; w < trial->workloads->len; w++) {
 			double weight = ((const Workload *)trial->workloads->pdata[w])->weight;
-			double log_ratio =
-				sequential_log_ratio((double)rounds_run(trial->rounds, round, w * SIDES + CANDIDATE)->fields[field],
-						     (double)rounds_run(trial->rounds, round, w * SIDES + BASELINE)->fields[field]);
+			double log_ratio = sequential_log_ratio(
+				(double)rounds_run(trial->rounds, round, w * SIDES + CANDIDATE)->fields[field],
+				(double)rounds_run(trial->rounds, round, w * SIDES + BASELINE)->fields[field]);
 			sequential_add(test_of(trial, w, m), log_ratio);
 			sum += weight * log_ratio;
 			weights += weight;
@@ -119,7 +121,8 @@ static bool is_over(const Trial *trial, double seconds)
 	// A question that decides whether anything ships gets longer than one that only sharpens a figure.
 	bool decisive = !guards_hold || (rules->needs_verdict && !shows_gain(trial));
 	double patience = decisive ? 8 : 1;
-	bool out_of_patience = played >= rules->patience_rounds * patience && seconds >= rules->patience_seconds * patience;
+	bool out_of_patience =
+		played >= rules->patience_rounds * patience && seconds >= rules->patience_seconds * patience;
 	return (guards_hold && has_verdicts(trial)) || out_of_patience || played >= MOST_ROUNDS ||
 	       (hurried && (guards_hold || played >= rules->least_rounds));
 }
@@ -152,10 +155,13 @@ static Comparison *conclude(const Trial *trial)
 	for (guint m = 0; m < trial->metric_count; m++)
 		comparison->overall[m] = sequential_estimate(trial->overall->pdata[m]);
 	for (guint w = 0; w < trial->workloads->len; w++) {
-		WorkloadResult result = { .name = ((const Workload *)trial->workloads->pdata[w])->name, .within_margin = true };
+		WorkloadResult result = { .name = ((const Workload *)trial->workloads->pdata[w])->name,
+					  .within_margin = true };
 		for (guint m = 0; m < trial->metric_count; m++) {
-			result.baseline[m] = rounds_median(trial->rounds, w * SIDES + BASELINE, trial->metrics[m].field);
-			result.candidate[m] = rounds_median(trial->rounds, w * SIDES + CANDIDATE, trial->metrics[m].field);
+			result.baseline[m] =
+				rounds_median(trial->rounds, w * SIDES + BASELINE, trial->metrics[m].field);
+			result.candidate[m] =
+				rounds_median(trial->rounds, w * SIDES + CANDIDATE, trial->metrics[m].field);
 			// These tests have the guard's margin, which is not the one for equivalence.
 			result.estimates[m] = sequential_estimate(test_of(trial, w, m));
 			result.estimates[m].verdict = estimate_verdict(&result.estimates[m], equivalence_margin);
@@ -179,8 +185,9 @@ Comparison *trial_run(const Loop *loop, const Variant *baseline, const Variant *
 {
 	g_autofree guint *jobs = g_new(guint, (size_t)workloads->len * SIDES);
 	for (guint i = 0; i < workloads->len * SIDES; i++)
-		jobs[i] = target_add(loop->target, workload_timed_job(loop, i % SIDES == CANDIDATE ? candidate : baseline,
-								      workloads->pdata[i / SIDES]));
+		jobs[i] =
+			target_add(loop->target, workload_timed_job(loop, i % SIDES == CANDIDATE ? candidate : baseline,
+								    workloads->pdata[i / SIDES]));
 	g_autoptr(Rounds) rounds = rounds_new(loop->target, jobs, workloads->len * SIDES, SIDES);
 	const Metric *metrics = goal_metrics(loop->project->goal);
 	guint metric_count = metrics[1].name ? 2 : 1;

@@ -34,7 +34,7 @@ static char *name_steps(const Manifest *recipe)
 
 static bool has_same_objects(const Variant *base, const Manifest *recipe)
 {
-	if (!base || !base->recipe)
+	if (!base || !base->recipe || !recipe)
 		return false;
 	g_autoptr(Strings) before = manifest_flags(base->recipe, false, "", "");
 	g_autoptr(Strings) after = manifest_flags(recipe, false, "", "");
@@ -76,7 +76,8 @@ static char *check_effect(const Loop *loop, const Variant *variant, const char *
 	}
 	if (effect_is_instrumented(variant->build) && !effect_is_instrumented(loop->baseline->build)) {
 		fail(error, REHONE_ERROR_CHECK,
-		     "it still holds instrumentation: the build takes files from outside its own directory, such as a cache");
+		     "it still holds instrumentation: the build takes files from outside its own directory, such as a "
+		     "cache");
 		return NULL;
 	}
 	g_autofree char *wanted = g_strdup("");

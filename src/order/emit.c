@@ -6,7 +6,6 @@
 #include "order/match.h"
 
 #define MAP_SUFFIX ".map"
-#define CALL_GRAPH_SUFFIX ".call-graph"
 
 // -Wl would split a path at its commas.
 static Strings *linker_option(const char *option, const char *prefix, const char *suffix)
@@ -18,8 +17,7 @@ static Strings *linker_option(const char *option, const char *prefix, const char
 
 Strings *emit_first_link_flags(Linker linker, const char *prefix)
 {
-	return linker == LINKER_LLD ? linker_option("--print-symbol-order", prefix, CALL_GRAPH_SUFFIX)
-				    : linker_option("-Map", prefix, MAP_SUFFIX);
+	return linker == LINKER_LLD ? strings_new() : linker_option("-Map", prefix, MAP_SUFFIX);
 }
 
 static void add_line_once(GString *text, GHashTable *seen, const char *line)
@@ -28,23 +26,22 @@ static void add_line_once(GString *text, GHashTable *seen, const char *line)
 		g_string_append_printf(text, "%s\n", line);
 }
 
-// Before version 22, an order turns off the layout that lld derives from a profile, so that layout is appended.
-static void write_for_lld(const Match *match, const char *first_prefix, GString *text)
+// Before version 22, an order turns off the layout that lld derives from a profile. So the rest are listed too, as
+// the first link placed them. (--print-symbol-order would not do: lld's default sort does not write it.)
+static void write_for_lld(const Match *match, GString *text)
 {
 	g_autoptr(GHashTable) seen = string_set_new();
 	for (guint i = 0; i < match->listed->len; i++)
 		add_line_once(text, seen, match_function(match, i)->name);
-	g_autofree char *path = g_strconcat(first_prefix, CALL_GRAPH_SUFFIX, NULL);
-	g_autofree char *call_graph_order = text_read(path, NULL);
-	char *rest = call_graph_order;
-	for (const char *name; rest && (name = text_next_line(&rest));)
-		add_line_once(text, seen, name);
+	for (guint i = 0; i < match->functions->len; i++)
+		add_line_once(text, seen, g_array_index(match->functions, Function, i).name);
 }
 
 // A section with a function's name is selected by that. A whole file's .text needs the file's name too.
 static char *script_pattern(const InputSection *section)
 {
-	static const char *const shared[] = { ".text", ".text.hot", ".text.startup", ".text.unlikely", ".text.exit", NULL };
+	static const char *const shared[] = { ".text",		".text.hot",  ".text.startup",
+					      ".text.unlikely", ".text.exit", NULL };
 	if (!g_strv_contains(shared, section->name))
 		return g_strdup_printf("\t\t*(\"%s\")", section->name);
 	g_autofree char *file = g_strdup(path_name(section->file));
@@ -113,7 +110,7 @@ Strings *emit_order(const Strings *names, Linker linker, const char *first_prefi
 	g_autoptr(Match) match = match_order(names, binary);
 	g_autoptr(GString) text = g_string_new(NULL);
 	if (linker == LINKER_LLD)
-		write_for_lld(match, first_prefix, text);
+		write_for_lld(match, text);
 	else if (!write_by_section(match, linker, first_prefix, text, error))
 		return NULL;
 

@@ -38,7 +38,8 @@ LinkMap *link_map_load(const char *path, GError **error)
 	}
 	if (map->code->len > 0)
 		return g_steal_pointer(&map);
-	fail(error, REHONE_ERROR_INPUT, "%s is not a link map from GNU ld or gold, or has no .text", path_for_user(path));
+	fail(error, REHONE_ERROR_INPUT, "%s is not a link map from GNU ld or gold, or has no .text",
+	     path_for_user(path));
 	return NULL;
 }
 

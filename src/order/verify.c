@@ -45,8 +45,9 @@ Placement order_verify(const Strings *names, const Binary *binary)
 
 	g_autofree bool *listed = g_new0(bool, functions->len);
 	for (guint i = 0; i < count; i++)
-		for (guint alias = indices[i]; alias < functions->len && g_array_index(functions, Function, alias).address ==
-										 match_function(match, i)->address;
+		for (guint alias = indices[i];
+		     alias < functions->len &&
+		     g_array_index(functions, Function, alias).address == match_function(match, i)->address;
 		     alias++)
 			listed[alias] = true;
 

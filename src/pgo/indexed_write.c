@@ -28,7 +28,8 @@ static int compare_records(const void *a, const void *b, void *bucket_mask)
 		return bucket_of(x, mask) < bucket_of(y, mask) ? -1 : 1;
 	if (x->shape.name_hash != y->shape.name_hash)
 		return x->shape.name_hash < y->shape.name_hash ? -1 : 1;
-	return (x->shape.structure_hash > y->shape.structure_hash) - (x->shape.structure_hash < y->shape.structure_hash);
+	return (x->shape.structure_hash > y->shape.structure_hash) -
+	       (x->shape.structure_hash < y->shape.structure_hash);
 }
 
 static void write_record(const Writer *writer, Record *record)
@@ -110,7 +111,8 @@ bool indexed_write(Profile *profile, unsigned version, const char *path, GError 
 	g_ptr_array_sort_with_data(records, compare_records, &bucket_mask);
 
 	g_autoptr(GByteArray) file = g_byte_array_new();
-	Writer writer = { file, version, (Record **)records->pdata, (Record **)records->pdata + records->len, bucket_mask };
+	Writer writer = { file, version, (Record **)records->pdata, (Record **)records->pdata + records->len,
+			  bucket_mask };
 	put_u64(file, INDEXED_MAGIC);
 	put_u64(file, version | profile->flags);
 	put_u64(file, 0);

@@ -67,7 +67,8 @@ Record *profile_record(Profile *profile, const RecordShape *shape, const char *p
 	if (record->shape.counter_count == shape->counter_count &&
 	    memcmp(record->shape.site_counts, shape->site_counts, sizeof shape->site_counts) == 0)
 		return record;
-	fail(error, REHONE_ERROR_INPUT, "%s: the counters of %s do not match those of another function with its name and hash",
+	fail(error, REHONE_ERROR_INPUT,
+	     "%s: the counters of %s do not match those of another function with its name and hash",
 	     path_for_user(path), shape->name);
 	return NULL;
 }

@@ -59,12 +59,14 @@ static bool read_identity(Module *module, Cursor *cursor, GError **error)
 	module->flags = word & ~PROFILE_VERSION_MASK;
 	if (module->version < FIRST_VERSION || module->version > LAST_VERSION)
 		return fail(error, REHONE_ERROR_INPUT,
-			    "%s is a raw profile of version %" G_GUINT64_FORMAT "; rehone reads %d to %d (clang 14 to 22)",
+			    "%s is a raw profile of version %" G_GUINT64_FORMAT
+			    "; rehone reads %d to %d (clang 14 to 22)",
 			    path_for_user(module->path), module->version, FIRST_VERSION, LAST_VERSION);
 	if (module->flags != PROFILE_FLAG_IR)
-		return fail(error, REHONE_ERROR_INPUT,
-			    "%s is not from plain -fprofile-generate. Remove the build's own profiling and coverage flags",
-			    path_for_user(module->path));
+		return fail(
+			error, REHONE_ERROR_INPUT,
+			"%s is not from plain -fprofile-generate. Remove the build's own profiling and coverage flags",
+			path_for_user(module->path));
 	return true;
 }
 
@@ -121,7 +123,8 @@ static char *inflate(const guint8 *packed, size_t packed_size, size_t size)
 		return NULL;
 	g_autofree char *plain = g_malloc(size + 1);
 	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-	bool inflated = libdeflate_zlib_decompress(inflater, packed, packed_size, plain, size, NULL) == LIBDEFLATE_SUCCESS;
+	bool inflated =
+		libdeflate_zlib_decompress(inflater, packed, packed_size, plain, size, NULL) == LIBDEFLATE_SUCCESS;
 	libdeflate_free_decompressor(inflater);
 	return inflated ? g_steal_pointer(&plain) : NULL;
 }
@@ -200,7 +203,8 @@ static bool add_module(Profile *profile, const Module *module, Cursor *values, g
 		Cursor counters = cursor_take(&all_counters, raw->shape.counter_count, sizeof(guint64));
 		raw->shape.name = g_hash_table_lookup(names, &raw->shape.name_hash);
 		if (counters.broken || raw->shape.counter_count == 0 || !raw->shape.name)
-			return cursor_fail(&module->records, module->path, "a function has no name or no counters", error);
+			return cursor_fail(&module->records, module->path, "a function has no name or no counters",
+					   error);
 		Record *record = profile_record(profile, &raw->shape, module->path, error);
 		if (!record)
 			return false;

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-static const char *const project_keys[] = { "build", "clean",  "binary", "run",	   "train",
-					    "test",  "goal",   "stages", "budget", "target", NULL };
+static const char *const project_keys[] = { "build", "clean",  "binary", "run",	   "train", "test",
+					    "goal",  "stages", "budget", "target", NULL };
 static const char *const workload_keys[] = { "name", "command", "prepare", "outputs", "files",
 					     "env",  "weight",	"status",  NULL };
 
@@ -28,7 +28,8 @@ static bool read_number(const YamlFile *file, const char *key, const yaml_node_t
 	if (g_str_equal(key, "weight")) {
 		workload->weight = number;
 		return (parsed && number >= 0.001 && number <= 1000) ||
-		       yaml_fail(file, node, error, "weight '%s' is not a number from 0.001 to 1000, such as 2 or 0.5", text);
+		       yaml_fail(file, node, error, "weight '%s' is not a number from 0.001 to 1000, such as 2 or 0.5",
+				 text);
 	}
 	if (!parsed || !(number >= 0 && number <= 255) || number != floor(number))
 		return yaml_fail(file, node, error, "status '%s' is not an exit status from 0 to 255", text);
@@ -42,7 +43,8 @@ static bool read_workload_setting(YamlFile *file, const char *key, yaml_node_t *
 	if (g_str_equal(key, "env"))
 		return yaml_each(file, node, NULL, read_variable, workload->environment, error);
 	if (g_str_equal(key, "outputs") || g_str_equal(key, "files"))
-		return yaml_texts(file, node, key, g_str_equal(key, "files") ? workload->files : workload->outputs, error);
+		return yaml_texts(file, node, key, g_str_equal(key, "files") ? workload->files : workload->outputs,
+				  error);
 
 	const char *text = yaml_text(file, node, key, error);
 	if (!text)
@@ -62,8 +64,9 @@ static bool read_workloads(YamlFile *file, yaml_node_t *node, Project *project, 
 	g_autoptr(GPtrArray) items = yaml_items(file, node);
 	FOR_EACH(yaml_node_t, item, items) {
 		Workload *workload = project_add_workload(project, workloads, "");
-		if (item->type == YAML_MAPPING_NODE ? !yaml_each(file, item, workload_keys, read_workload_setting, workload, error)
-						    : !read_workload_setting(file, "command", item, workload, error))
+		if (item->type == YAML_MAPPING_NODE
+			    ? !yaml_each(file, item, workload_keys, read_workload_setting, workload, error)
+			    : !read_workload_setting(file, "command", item, workload, error))
 			return false;
 		if (workload->command[0] == '\0')
 			return yaml_fail(file, item, error, "this workload has no command");
@@ -75,7 +78,8 @@ static bool read_setting(YamlFile *file, const char *key, yaml_node_t *node, voi
 {
 	Project *project = context;
 	if (g_str_equal(key, "train") || g_str_equal(key, "test"))
-		return read_workloads(file, node, project, g_str_equal(key, "train") ? project->train : project->test, error);
+		return read_workloads(file, node, project, g_str_equal(key, "train") ? project->train : project->test,
+				      error);
 	if (g_str_equal(key, "binary"))
 		return yaml_texts(file, node, key, project->binaries, error);
 

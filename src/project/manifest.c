@@ -119,14 +119,15 @@ static bool verify_file(const char *folder, const char *name, const char *stored
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	if (!file_exists(path))
-		return fail(error, REHONE_ERROR_INPUT, "%s is in the manifest, but missing. Was the whole folder committed?",
-			    path_for_user(path));
+		return fail(error, REHONE_ERROR_INPUT,
+			    "%s is in the manifest, but missing. Was the whole folder committed?", path_for_user(path));
 	g_autofree char *hash = file_sha256(path, error);
-	return hash && (g_strcmp0(hash, stored_hash) == 0 ||
-			fail(error, REHONE_ERROR_INPUT,
-			     "%s has changed since it was stored: edited, cut short, or with other line ends. Restore it "
-			     "from version control, or run `rehone optimize`",
-			     path_for_user(path)));
+	return hash &&
+	       (g_strcmp0(hash, stored_hash) == 0 ||
+		fail(error, REHONE_ERROR_INPUT,
+		     "%s has changed since it was stored: edited, cut short, or with other line ends. Restore it "
+		     "from version control, or run `rehone optimize`",
+		     path_for_user(path)));
 }
 
 static bool stays_in_folder(const char *name)
@@ -159,8 +160,9 @@ static bool read_manifest(Manifest *manifest, json_t *json, const char *path, bo
 {
 	json_int_t format = json_integer_value(json_object_get(json, "format"));
 	if (format > MANIFEST_FORMAT)
-		return fail(error, REHONE_ERROR_INPUT, "%s has format %lld, and this rehone reads up to %d. Upgrade rehone",
-			    path_for_user(path), format, MANIFEST_FORMAT);
+		return fail(error, REHONE_ERROR_INPUT,
+			    "%s has format %lld, and this rehone reads up to %d. Upgrade rehone", path_for_user(path),
+			    format, MANIFEST_FORMAT);
 	json_t *steps = json_object_get(json, "stages");
 	if (format < 1 || !manifest->toolchain || !json_is_array(steps) ||
 	    !json_to_strings(json_object_get(json, "binaries"), manifest->binaries) ||

@@ -46,7 +46,8 @@ GPtrArray *profiles_load_all(const Project *project, GError **error)
 	}
 	if (manifests->len > 0)
 		return g_steal_pointer(&manifests);
-	fail(error, REHONE_ERROR_INPUT, "there are no profiles in %s. Run `rehone optimize` in the project's root first", top);
+	fail(error, REHONE_ERROR_INPUT,
+	     "there are no profiles in %s. Run `rehone optimize` in the project's root first", top);
 	return NULL;
 }
 
@@ -56,10 +57,11 @@ bool profiles_complete_project(const GPtrArray *manifests, Project *project, GEr
 	if (!project->build) {
 		FOR_EACH(const Manifest, manifest, manifests)
 			if (g_strcmp0(manifest->build, first->build) != 0)
-				return fail(error, REHONE_ERROR_INPUT,
-					    "the profiles for %s and %s were made by different commands. Say which to run, "
-					    "with --build or in " PROJECT_FILE,
-					    first->toolchain, manifest->toolchain);
+				return fail(
+					error, REHONE_ERROR_INPUT,
+					"the profiles for %s and %s were made by different commands. Say which to run, "
+					"with --build or in " PROJECT_FILE,
+					first->toolchain, manifest->toolchain);
 		project->build = g_strdup(first->build);
 	}
 	if (!project->clean)
@@ -93,8 +95,8 @@ static bool carry_over_foreign_files(const char *folder, const char *fresh, GErr
 		if (g_hash_table_contains(ours, name))
 			continue;
 		if (file_exists(to))
-			return fail(error, REHONE_ERROR_INPUT, "%s is not rehone's, and is in the way. Move it elsewhere",
-				    path_for_user(from));
+			return fail(error, REHONE_ERROR_INPUT,
+				    "%s is not rehone's, and is in the way. Move it elsewhere", path_for_user(from));
 		if (!link_file(from, to, error))
 			return false;
 	}

@@ -124,7 +124,8 @@ static bool check_product(const Project *project, const char *path, GError **err
 bool project_check_build(const Project *project, GError **error)
 {
 	if (!project->build)
-		return fail(error, REHONE_ERROR_INPUT, "no build command. Give --build 'make', or set build in " PROJECT_FILE);
+		return fail(error, REHONE_ERROR_INPUT,
+			    "no build command. Give --build 'make', or set build in " PROJECT_FILE);
 	if (project->binaries->len == 0)
 		return fail(error, REHONE_ERROR_INPUT,
 			    "no binary. Name the program that the build makes with --binary, or in " PROJECT_FILE);
@@ -151,8 +152,8 @@ static bool check_workload(const Project *project, const Workload *workload, GHa
 		const char *below = path_below(absolute, project->root);
 		if (!below || !*below || shell_mentions(output, "OUT") || shell_mentions(output, "BIN"))
 			return fail(error, REHONE_ERROR_INPUT,
-				    "workload %s: the output %s must lie below the project's root or in $TMP", workload->name,
-				    output);
+				    "workload %s: the output %s must lie below the project's root or in $TMP",
+				    workload->name, output);
 	}
 	return true;
 }

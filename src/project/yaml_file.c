@@ -12,13 +12,14 @@ enum {
 static bool fail_syntax(const char *path, const yaml_parser_t *parser, const char *text, GError **error)
 {
 	if (parser->error == YAML_READER_ERROR)
-		return fail(error, REHONE_ERROR_INPUT, "%s: %s at byte %zu. Save the file as UTF-8", path, parser->problem,
-			    parser->problem_offset);
+		return fail(error, REHONE_ERROR_INPUT, "%s: %s at byte %zu. Save the file as UTF-8", path,
+			    parser->problem, parser->problem_offset);
 	const char *hint = "If a value holds ': ' or ' #', or starts with a quote, '*', '&', '[' or '{', put all of it "
 			   "in single quotes";
 	if (strstr(text, "\n\t"))
 		hint = "Indent with spaces, not tabs";
-	return fail(error, REHONE_ERROR_INPUT, "%s:%zu: %s. %s", path, parser->problem_mark.line + 1, parser->problem, hint);
+	return fail(error, REHONE_ERROR_INPUT, "%s:%zu: %s. %s", path, parser->problem_mark.line + 1, parser->problem,
+		    hint);
 }
 
 static void parser_open(yaml_parser_t *parser, GBytes *bytes)
@@ -51,8 +52,8 @@ static bool check_structure(const char *path, GBytes *bytes, GError **error)
 			return fail(error, REHONE_ERROR_INPUT, "%s:%zu: nested deeper than the limit of %d", path, line,
 				    MAX_DEPTH);
 		if (second_document)
-			return fail(error, REHONE_ERROR_INPUT, "%s:%zu: a second document. Remove the '---' before it", path,
-				    line);
+			return fail(error, REHONE_ERROR_INPUT, "%s:%zu: a second document. Remove the '---' before it",
+				    path, line);
 	}
 	return true;
 }
@@ -109,7 +110,8 @@ GPtrArray *yaml_items(YamlFile *file, yaml_node_t *node)
 		g_ptr_array_add(items, node);
 		return items;
 	}
-	for (const yaml_node_item_t *item = node->data.sequence.items.start; item < node->data.sequence.items.top; item++)
+	for (const yaml_node_item_t *item = node->data.sequence.items.start; item < node->data.sequence.items.top;
+	     item++)
 		g_ptr_array_add(items, yaml_document_get_node(&file->document, *item));
 	return items;
 }
@@ -118,8 +120,8 @@ const char *yaml_text(const YamlFile *file, const yaml_node_t *node, const char 
 {
 	if (node->type == YAML_SCALAR_NODE)
 		return (const char *)node->data.scalar.value;
-	yaml_fail(file, node, error, "%s must be text, not a %s. If it holds ': ' or starts with '[' or '{', quote it", key,
-		  node->type == YAML_SEQUENCE_NODE ? "list" : "mapping");
+	yaml_fail(file, node, error, "%s must be text, not a %s. If it holds ': ' or starts with '[' or '{', quote it",
+		  key, node->type == YAML_SEQUENCE_NODE ? "list" : "mapping");
 	return NULL;
 }
 
@@ -139,7 +141,8 @@ static bool fail_unknown_key(const YamlFile *file, const yaml_node_t *node, cons
 			     GError **error)
 {
 	if (strchr(key, ' ') || key[0] == '$')
-		return yaml_fail(file, node, error, "'%s' is read as a key, because ': ' follows it. Quote the whole value", key);
+		return yaml_fail(file, node, error,
+				 "'%s' is read as a key, because ': ' follows it. Quote the whole value", key);
 	return yaml_fail(file, node, error, "unknown key '%s'. Did you mean '%s'?", key, text_nearest(key, keys));
 }
 
@@ -160,7 +163,8 @@ bool yaml_each(YamlFile *file, const yaml_node_t *mapping, const char *const *ke
 		if (keys && !g_strv_contains(keys, key))
 			return fail_unknown_key(file, key_node, key, keys, error);
 		if (!g_hash_table_add(seen, (char *)key))
-			return yaml_fail(file, key_node, error, "'%s' is given twice. For several values, write a list", key);
+			return yaml_fail(file, key_node, error, "'%s' is given twice. For several values, write a list",
+					 key);
 		// A setting with no value is not given; a free-form entry, such as a variable, is empty.
 		if ((!keys || !is_blank(value)) && !visit(file, key, value, context, error))
 			return false;

@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-static const double stakes[] = { 0.1, 0.3, 0.6, 0.9 };
+// Bold stakes settle a clear case soon. The timid one keeps the interval shrinking over thousands of noisy rounds.
+static const double stakes[] = { 0.025, 0.1, 0.3, 0.6, 0.9 };
+#define FIRST_WEALTH { 0.05, 0.2375, 0.2375, 0.2375, 0.2375 }
 
 // No log ratio is larger than this, in either direction.
 static const double log_ratio_limit = 30;
@@ -43,7 +45,7 @@ struct Sequential {
 
 static Bet bet_on(double side, double shift)
 {
-	return (Bet){ .shift = shift, .side = side, .wealth = { 1, 1, 1, 1 } };
+	return (Bet){ .shift = shift, .side = side, .wealth = FIRST_WEALTH };
 }
 
 static void bet_play(Bet *bet, double log_ratio, double scale, double threshold)
@@ -57,7 +59,7 @@ static void bet_play(Bet *bet, double log_ratio, double scale, double threshold)
 		bet->wealth[i] *= 1 + stakes[i] * payoff;
 		total += bet->wealth[i];
 	}
-	bet->won = total / STAKE_COUNT >= threshold;
+	bet->won = total >= threshold;
 }
 
 static double threshold_for(double alpha)

@@ -7,6 +7,7 @@
 #include "base/progress.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,10 +28,14 @@ struct AgentLink {
 AgentLink *agent_link_open(const char *const *argv, GError **error)
 {
 	g_autoptr(AgentLink) link = g_new0(AgentLink, 1);
-	*link = (AgentLink){ .requests = -1, .replies = -1, .unsent = g_string_new(NULL), .received = g_string_new(NULL) };
+	*link = (AgentLink){
+		.requests = -1, .replies = -1, .unsent = g_string_new(NULL), .received = g_string_new(NULL)
+	};
+	// The child's own standard output is replaced before the other descriptors are passed.
+	g_auto(Descriptor) our_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, HOST_STDOUT_FD + 1);
 	g_autoptr(GError) cause = NULL;
 	if (!g_spawn_async_with_pipes_and_fds(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, NULL,
-					      NULL, -1, -1, -1, (int[]){ STDOUT_FILENO }, (int[]){ HOST_STDOUT_FD }, 1,
+					      NULL, -1, -1, -1, &our_stdout, (int[]){ HOST_STDOUT_FD }, our_stdout >= 0,
 					      &link->pid, &link->requests, &link->replies, NULL, &cause)) {
 		fail(error, REHONE_ERROR_FAILED, "%s", cause->message);
 		return NULL;

@@ -19,7 +19,8 @@ struct Target {
 Target *target_open(const char *name, GError **error)
 {
 	if (name && strcmp(name, "local") != 0) {
-		fail(error, REHONE_ERROR_INPUT, "--target %s: this version runs commands on the local machine only", name);
+		fail(error, REHONE_ERROR_INPUT, "--target %s: this version runs commands on the local machine only",
+		     name);
 		return NULL;
 	}
 	g_autoptr(Target) target = g_new0(Target, 1);

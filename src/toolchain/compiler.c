@@ -59,8 +59,8 @@ void compiler_free(Compiler *compiler)
 char *compiler_lto_plugin(const Compiler *compiler)
 {
 	bool gcc = compiler->family == COMPILER_GCC;
-	g_autofree char *answer =
-		compiler_run(compiler, NULL, STRV(gcc ? "-print-file-name=liblto_plugin.so" : "-print-resource-dir"), NULL);
+	g_autofree char *answer = compiler_run(
+		compiler, NULL, STRV(gcc ? "-print-file-name=liblto_plugin.so" : "-print-resource-dir"), NULL);
 	if (!answer)
 		return NULL;
 	// Clang's resources are in lib/clang/VERSION.

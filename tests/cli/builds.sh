@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2164
 # Getting flags into other people's builds, and the ways in which that can go wrong in silence.
 
 # Optimises with every stage, and then builds a clone at another path from the profiles alone.
@@ -159,7 +159,7 @@ builds_with_werror_after_an_edit() {
 	sed -i '1i // One more line.' src/sum.c
 	ends 0 build
 	holds '.profile.share > 0.5'
-	sed -i 's/return letter > .m.;/for (int i = 0; i < 3; i++) letter += letter % 2 ? scramble(letter) : 1; return letter;/' src/letters.c
+	sed -i 's/return letter > .m.;/return letter % 2 ? scramble(letter) : letter % 5 ? scramble(7) + letter : 1;/' src/letters.c
 	echo 'int added(int x) { return x ? 1 : 2; }' >>src/letters.c
 	ends 0 build
 	holds '.profile.share > 0.5 and .profile.share < 1 and .profile.lost_functions > 0'
@@ -220,7 +220,7 @@ test_cmake_still_builds_when_rehone_is_gone() {
 
 test_file_macro_and_program_path_do_not_count_as_differences() {
 	use_sample
-	optimize 0 --build 'cmake -B build && cmake --build build' --binary build/app --stages pgo --train '$BIN where 0'
+	optimize 0 --build 'cmake -B build && cmake --build build' --binary build/app --stages pgo --test 'pace $BIN where 0'
 	kept pgo
 	"$(json .binary)" where 0 | grep " $PWD/rehone-out/builds/02/src/sum.c"
 }

@@ -61,17 +61,22 @@ static bool parse_config(const char *path G_GNUC_UNUSED, GError **error)
 	return config_load(project, error);
 }
 
-#define PROGRAM "echo 'static int f(int x) { return x; } int (*volatile p)(int) = f; int main(void) { return p(0); }' >a.c && "
+#define PROGRAM                                                                                                        \
+	"echo 'static int f(int x) { return x; } int (*volatile p)(int) = f; int main(void) { return p(0); }' >a.c "   \
+	"&& "
 #define CLANG_PROFILE(version) PROGRAM "clang-" version " -fprofile-generate a.c && LLVM_PROFILE_FILE=a.profraw ./a.out"
 
 static const Parser parsers[] = {
 	{ "raw_8", CLANG_PROFILE("14"), "a.profraw", parse_raw },
 	{ "raw_10", CLANG_PROFILE("19"), "a.profraw", parse_raw },
-	{ "indexed", CLANG_PROFILE("19") " && llvm-profdata-19 merge a.profraw -o a.profdata", "a.profdata", parse_indexed },
+	{ "indexed", CLANG_PROFILE("19") " && llvm-profdata-19 merge a.profraw -o a.profdata", "a.profdata",
+	  parse_indexed },
 	{ "gcda", PROGRAM "gcc -fprofile-generate a.c && ./a.out", "a.gcda", parse_gcov },
 	{ "archive", PROGRAM "gcc -c a.c -o a_name_of_some_length.o && ar rc a.a *.o", "a.a", parse_archive },
 	{ "link_map", PROGRAM "gcc -ffunction-sections a.c -Wl,-Map=a.map", "a.map", parse_link_map },
-	{ "config", "printf 'binary: [a, &b b]\\ntrain:\\n- {command: *b, env: {A: b}, weight: 2}\\n- c\\nbudget: 1m\\n' >" PROJECT_FILE,
+	{ "config",
+	  "printf 'binary: [a, &b b]\\ntrain:\\n- {command: *b, env: {A: b}, weight: 2}\\n- c\\nbudget: 1m\\n' "
+	  ">" PROJECT_FILE,
 	  PROJECT_FILE, parse_config },
 };
 
@@ -86,7 +91,8 @@ static void mutate(GRand *random, GByteArray *file)
 		else if (kind == 1)
 			g_byte_array_remove_index(file, at);
 		else
-			file->data[at] = kind < 5 ? notable[g_rand_int(random) % sizeof notable] : (guint8)g_rand_int(random);
+			file->data[at] =
+				kind < 5 ? notable[g_rand_int(random) % sizeof notable] : (guint8)g_rand_int(random);
 	}
 }
 

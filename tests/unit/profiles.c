@@ -9,14 +9,18 @@ Profile *random_profile(GRand *random, guint function_count)
 	for (guint function = 0; function < function_count; function++) {
 		// Some names have several records.
 		g_autofree char *name = g_strdup_printf("f%u", function / 2 * 2 + (function % 8 == 1));
-		RecordShape shape = { profile_name_hash(name, strlen(name)), function, name,
-				      (guint32)g_rand_int_range(random, 1, 9), { function % 3, function % 2 } };
+		RecordShape shape = { profile_name_hash(name, strlen(name)),
+				      function,
+				      name,
+				      (guint32)g_rand_int_range(random, 1, 9),
+				      { function % 3, function % 2 } };
 		Record *record = profile_record(profile, &shape, "", NULL);
 		for (guint32 i = 0; i < shape.counter_count; i++)
 			record->counters[i] = g_rand_int(random) >> g_rand_int_range(random, 0, 32);
-		for (guint16 kind = 0; kind < VALUE_VTABLE; kind++)
+		for (guint kind = 0; kind < VALUE_VTABLE; kind++)
 			for (guint32 i = 0; i < 3 * shape.site_counts[kind]; i++)
-				record_add_value(record, (ValueCount){ kind, i / 3, g_rand_int(random) % 4, g_rand_int(random) });
+				record_add_value(record, (ValueCount){ (guint16)kind, i / 3, g_rand_int(random) % 4,
+								       g_rand_int(random) });
 	}
 	return profile;
 }

@@ -17,8 +17,8 @@ static void test_commands_mean_what_they_mean_to_sh(void)
 	g_setenv("BIN", "/a/b", TRUE);
 	int without_shell = 0;
 	for (int trial = 0; trial < 300; trial++) {
-		g_autofree char *words =
-			random_text(random, STRV("a", " ", "'", "\"", "\\", "$BIN", "${BIN}", "$BINS", "=", "\t", "é", "''"), 7);
+		g_autofree char *words = random_text(
+			random, STRV("a", " ", "'", "\"", "\\", "$BIN", "${BIN}", "$BINS", "=", "\t", "é", "''"), 7);
 		g_autofree char *command = g_strconcat("printf '<%s>' x ", words, NULL);
 		g_autoptr(Strings) argv = shell_argv(command, STRV("BIN=/a/b"));
 		g_autofree char *ours = process_capture(strings_strv(argv), NULL, NULL);
@@ -32,9 +32,11 @@ static void test_commands_mean_what_they_mean_to_sh(void)
 static void test_a_value_stays_one_word(void)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(4);
-	static const char *const commands[] = { "printf '<%s>' $BIN", "printf '<%s>' \"$BIN\"", "printf '<%s>' ${BIN} | cat" };
+	static const char *const commands[] = { "printf '<%s>' $BIN", "printf '<%s>' \"$BIN\"",
+						"printf '<%s>' ${BIN} | cat" };
 	for (size_t trial = 0; trial < 90; trial++) {
-		g_autofree char *value = random_text(random, STRV("a", " ", "'", "\"", "\\", "$x", "*", ";", "`", "\n"), 6);
+		g_autofree char *value =
+			random_text(random, STRV("a", " ", "'", "\"", "\\", "$x", "*", ";", "`", "\n"), 6);
 		g_autofree char *variable = g_strconcat("BIN=", value, NULL);
 		g_setenv("BIN", value, TRUE);
 		g_autoptr(Strings) argv = shell_argv(commands[trial % G_N_ELEMENTS(commands)], STRV(variable));

@@ -21,7 +21,8 @@ static Estimate simulate(GRand *random, double shift, bool hostile, guint most_r
 	for (guint round = 0; round < most_rounds && sequential_verdict(test) == VERDICT_UNDECIDED; round++) {
 		// Whichever runs second has an advantage.
 		double order = hostile ? g_rand_boolean(random) ? 0.01 : -0.01 : 0;
-		double noise = hostile ? hostile_noise(random) - hostile_noise(random) : 0.02 * G_SQRT2 * normal(random);
+		double noise =
+			hostile ? hostile_noise(random) - hostile_noise(random) : 0.02 * G_SQRT2 * normal(random);
 		sequential_add(test, shift + order + noise);
 	}
 	return sequential_estimate(test);

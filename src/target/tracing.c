@@ -1,4 +1,4 @@
-#include "order/tracing.h"
+#include "target/tracing.h"
 
 #include "base/fields.h"
 #include "base/files.h"
@@ -48,7 +48,8 @@ void tracing_free(Tracing *tracing)
 	g_free(tracing);
 }
 
-bool tracing_add_binary(Tracing *tracing, const char *path, const char *symbols, const char *const *only, GError **error)
+bool tracing_add_binary(Tracing *tracing, const char *path, const char *symbols, const char *const *only,
+			GError **error)
 {
 	g_autoptr(Binary) image = binary_open(path, error);
 	Binary *symbol_file = image ? binary_open(symbols, error) : NULL;
@@ -102,7 +103,8 @@ static bool read_event(Tracing *tracing, char *line)
 
 	Life *life = &g_array_index(tracing->lives, Life, numbers[0]);
 	if (kind == EVENT_HIT) {
-		TracedBinary *binary = numbers[1] < tracing->binaries->len ? tracing->binaries->pdata[numbers[1]] : NULL;
+		TracedBinary *binary =
+			numbers[1] < tracing->binaries->len ? tracing->binaries->pdata[numbers[1]] : NULL;
 		if (!binary || numbers[2] >= binary->sites->len)
 			return false;
 		g_array_append_val(binary->hits, (guint){ (guint)numbers[2] });
@@ -131,7 +133,8 @@ bool tracing_run(Tracing *tracing, Target *target, Job *job, Run *run, GError **
 	char *rest = events;
 	for (char *line; (line = text_next_line(&rest));)
 		if (!read_event(tracing, line))
-			return fail(error, REHONE_ERROR_FAILED, "%s is damaged at '%s'", path_for_user(tracing->events_path), line);
+			return fail(error, REHONE_ERROR_FAILED, "%s is damaged at '%s'",
+				    path_for_user(tracing->events_path), line);
 	return true;
 }
 
