@@ -15,7 +15,8 @@
 enum {
 	// Pages that are dirty, or still being read ahead for the last run, stay until that has finished.
 	EVICTION_ATTEMPTS = 8,
-	FIRST_PAUSE_US = 500,
+	SHARED_ATTEMPTS = 4,
+	FIRST_PAUSE_US = 250,
 };
 
 static bool is_cached(int fd, size_t size)
@@ -34,26 +35,64 @@ static bool is_cached(int fd, size_t size)
 	return cached;
 }
 
-static bool evict(int fd, size_t size)
+static uint64_t bytes_read_so_far(void)
 {
-	for (unsigned attempt = 0; attempt < EVICTION_ATTEMPTS; attempt++) {
+	struct rusage usage;
+	getrusage(RUSAGE_SELF, &usage);
+	return (uint64_t)usage.ru_inblock * 512;
+}
+
+// mincore calls every page resident in a file that we could not write to. But if reading all of the file goes to
+// the disk, it was gone, and will be again after another eviction.
+static bool was_cached(int fd, const struct stat *status)
+{
+	static char block[65536];
+	uint64_t before = bytes_read_so_far();
+	for (off_t at = 0; pread(fd, block, sizeof block, at) > 0;)
+		at += (off_t)sizeof block;
+	uint64_t stored = (uint64_t)status->st_blocks * 512;
+	bool cached = bytes_read_so_far() - before < (stored < (uint64_t)status->st_size ? stored : (uint64_t)status->st_size);
+	posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+	return cached;
+}
+
+static bool evict(int fd, const char *path, unsigned attempts)
+{
+	struct stat status;
+	if (fstat(fd, &status) != 0)
+		return false;
+	bool visible = status.st_uid == geteuid() || geteuid() == 0 || access(path, W_OK) == 0;
+	for (unsigned attempt = 1;; attempt++) {
 		posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
-		if (size == 0 || !is_cached(fd, size))
+		if (status.st_size == 0 || !(visible ? is_cached(fd, (size_t)status.st_size) : was_cached(fd, &status)))
 			return true;
+		if (attempt == attempts)
+			return false;
 		fdatasync(fd);
 		usleep((unsigned)FIRST_PAUSE_US << attempt);
 	}
-	return false;
+}
+
+void cache_evict_shared(const char *path)
+{
+	static List held;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (held.count > 0 && is_one_of(path, held.items)) {
+		posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+	} else if (!evict(fd, path, SHARED_ATTEMPTS)) {
+		list_add(&held, path);
+		reply(REPLY_STAYED, path);
+	}
+	close(fd);
 }
 
 bool cache_evict(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stat status;
 	struct statfs system;
-	if (fd < 0 || fstat(fd, &status) != 0 || fstatfs(fd, &system) != 0)
+	if (fd < 0 || fstatfs(fd, &system) != 0)
 		return reply_error("cannot evict %s", path);
-	bool evicted = evict(fd, (size_t)status.st_size);
+	bool evicted = evict(fd, path, EVICTION_ATTEMPTS);
 	close(fd);
 	errno = 0;
 	bool in_memory = system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC;

@@ -5,3 +5,5 @@
 
 // Drops @path from the cache and confirms that it left. Replies with an error if it did not.
 bool cache_evict(const char *path);
+// Drops what it can of a file that other programs may be using, and says so if any of it stays.
+void cache_evict_shared(const char *path);

@@ -1,14 +1,16 @@
 #include "agent/child.h"
 
+#include "agent/counters.h"
 #include "agent/cpus.h"
+#include "agent/output.h"
 #include "agent/strays.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -16,8 +18,6 @@
 #include <unistd.h>
 
 enum {
-	OUTPUT_KEPT = 4096,
-	PIPE_BYTES = 1 << 20,
 	// Time for make to delete a half-written target.
 	GRACE_MS = 1000,
 	STREAM_COUNT = 3,
@@ -25,10 +25,6 @@ enum {
 
 static sigset_t original_mask;
 static int signals;
-// A pipe, since some programs skip their work when they write to /dev/null.
-static int output_pipe[2];
-static char output[OUTPUT_KEPT + 1];
-static size_t output_length;
 
 void child_set_up(void)
 {
@@ -39,43 +35,16 @@ void child_set_up(void)
 		sigaddset(&handled, numbers[i]);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &handled, &original_mask);
-	signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (signals < 0 || pipe2(output_pipe, O_CLOEXEC) != 0)
+	if ((signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK)) < 0)
 		die("the agent cannot start");
-	fcntl(output_pipe[0], F_SETFL, O_NONBLOCK);
-	fcntl(output_pipe[0], F_SETPIPE_SZ, PIPE_BYTES);
 	fcntl(HOST_STDOUT_FD, F_SETFD, FD_CLOEXEC);
 	strays_adopt();
 }
 
-const char *child_output(void)
-{
-	for (size_t i = 0; i < output_length; i++)
-		if (output[i] == '\0')
-			output[i] = ' ';
-	output[output_length] = '\0';
-	return output;
-}
-
-// Returns whether there was any.
-static bool drain_output(void)
-{
-	static char block[65536];
-	ssize_t count = read(output_pipe[0], block, sizeof block);
-	if (count <= 0)
-		return false;
-	size_t fresh = (size_t)count < OUTPUT_KEPT ? (size_t)count : OUTPUT_KEPT;
-	size_t old = output_length + fresh < OUTPUT_KEPT ? output_length : OUTPUT_KEPT - fresh;
-	memmove(output, output + output_length - old, old);
-	memcpy(output + old, block + (size_t)count - fresh, fresh);
-	output_length = old + fresh;
-	return true;
-}
-
-static int open_output(const char *path)
+static int open_output(const char *path, int drained)
 {
 	if (!path || equals(path, HOST_STDOUT) || equals(path, HOST_STDERR)) {
-		int stream = !path ? output_pipe[1] : equals(path, HOST_STDOUT) ? HOST_STDOUT_FD : STDERR_FILENO;
+		int stream = !path ? drained : equals(path, HOST_STDOUT) ? HOST_STDOUT_FD : STDERR_FILENO;
 		return fcntl(stream, F_DUPFD_CLOEXEC, 0);
 	}
 	// Appending lets both streams name one file.
@@ -84,13 +53,14 @@ static int open_output(const char *path)
 
 static bool open_streams(const Job *job, int streams[STREAM_COUNT])
 {
+	int drained = output_begin(job);
 	const char *const paths[] = { job->input ? job->input : "/dev/null", job->output, job->errors };
-	for (int i = 0; i < STREAM_COUNT; i++) {
-		streams[i] = i == STDIN_FILENO ? open(paths[i], O_RDONLY | O_CLOEXEC) : open_output(paths[i]);
+	for (int i = 0; drained >= 0 && i < STREAM_COUNT; i++) {
+		streams[i] = i == STDIN_FILENO ? open(paths[i], O_RDONLY | O_CLOEXEC) : open_output(paths[i], drained);
 		if (streams[i] < 0)
 			return reply_error("cannot open %s", paths[i] ? paths[i] : "a pipe");
 	}
-	return true;
+	return drained >= 0;
 }
 
 static uint64_t now_ns(void)
@@ -109,7 +79,7 @@ static pid_t start(const Job *job, const char *program, const int streams[STREAM
 	pid_t child = vfork();
 	if (child == 0) {
 		setpgid(0, 0);
-		cpus_release();
+		cpus_release_child();
 		for (int i = 0; i < STREAM_COUNT; i++)
 			dup2(streams[i], i);
 		sigprocmask(SIG_SETMASK, &original_mask, NULL);
@@ -130,54 +100,76 @@ static _Noreturn void abandon(pid_t child)
 	kill(-child, SIGTERM);
 	for (int waited_ms = 0; waited_ms < GRACE_MS && waitpid(-1, NULL, WNOHANG) >= 0; waited_ms++)
 		usleep(1000);
-	strays_kill(child);
+	kill(-child, SIGKILL);
+	strays_kill_all();
 	exit(PLAIN_FAILURE);
 }
 
-static uint64_t nanoseconds(struct timeval time)
+typedef enum {
+	END_NONE,
+	END_EXITED,
+	END_MATCHED,
+	END_TIMED_OUT,
+} End;
+
+static bool reap(pid_t child, int options, Run *run)
 {
-	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+	int status;
+	struct rusage usage;
+	if (wait4(child, &status, options, &usage) != child)
+		return false;
+	run->fields[RUN_WAIT_STATUS] = (uint64_t)status;
+	run_add_usage(run, &usage);
+	return true;
 }
 
-static void record_usage(Run *run, const struct rusage *usage)
-{
-	run->fields[RUN_USER_NS] = nanoseconds(usage->ru_utime);
-	run->fields[RUN_SYSTEM_NS] = nanoseconds(usage->ru_stime);
-	run->fields[RUN_PEAK_RSS_BYTES] = (uint64_t)usage->ru_maxrss * 1024;
-	run->fields[RUN_MAJOR_FAULTS] = (uint64_t)usage->ru_majflt;
-	run->fields[RUN_MINOR_FAULTS] = (uint64_t)usage->ru_minflt;
-	run->fields[RUN_READ_BYTES] = (uint64_t)usage->ru_inblock * 512;
-	run->fields[RUN_CONTEXT_SWITCHES] = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw);
-}
-
-static void await(pid_t child, uint64_t started_ns, Run *run)
+// Sleeps until something happens, and deals with it.
+static End await_event(const Job *job, pid_t child, uint64_t started_ns, Run *run)
 {
 	struct pollfd events[] = {
 		{ .fd = signals, .events = POLLIN },
-		{ .fd = output_pipe[0], .events = POLLIN },
+		{ .fd = output_descriptor(), .events = POLLIN },
 		{ .fd = STDIN_FILENO, .events = POLLRDHUP },
 	};
-	for (;;) {
-		poll(events, COUNT_OF(events), -1);
-		uint64_t woken_ns = now_ns();
-		if (events[2].revents)
-			abandon(child);
-		if (events[0].revents) {
-			struct signalfd_siginfo signal;
-			if (read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD)
-				abandon(child);
-			int status;
-			struct rusage usage;
-			if (wait4(child, &status, WNOHANG, &usage) == child) {
-				run->fields[RUN_WALL_NS] = woken_ns - started_ns;
-				run->fields[RUN_WAIT_STATUS] = (uint64_t)status;
-				record_usage(run, &usage);
-				return;
-			}
-		}
-		if (events[1].revents)
-			drain_output();
+	uint64_t left_ms = job->timeout_ns ? (job->timeout_ns - run->fields[RUN_WALL_NS]) / 1000000 + 1 : INT_MAX;
+	poll(events, COUNT_OF(events), job->timeout_ns ? (int)(left_ms < INT_MAX ? left_ms : INT_MAX) : -1);
+	run->fields[RUN_WALL_NS] = now_ns() - started_ns;
+
+	struct signalfd_siginfo signal;
+	if (events[2].revents ||
+	    (events[0].revents && read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD))
+		abandon(child);
+	if (job->timeout_ns && run->fields[RUN_WALL_NS] >= job->timeout_ns)
+		return END_TIMED_OUT;
+	if (events[1].revents)
+		output_drain();
+	if (output_matched())
+		return END_MATCHED;
+	return events[0].revents && reap(child, WNOHANG, run) ? END_EXITED : END_NONE;
+}
+
+static void await(const Job *job, pid_t child, uint64_t started_ns, Run *run)
+{
+	End end = END_NONE;
+	while (end == END_NONE)
+		end = await_event(job, child, started_ns, run);
+	if (end != END_EXITED) {
+		kill(-child, SIGKILL);
+		kill(child, SIGKILL);
+		reap(child, 0, run);
 	}
+	if (job->keep_children && end == END_EXITED)
+		strays_keep();
+	else
+		strays_kill(child, end == END_MATCHED ? run : NULL);
+	output_end();
+
+	int status = (int)run->fields[RUN_WAIT_STATUS];
+	bool ended_well = job->any_status || (WIFEXITED(status) && WEXITSTATUS(status) == job->exit_status);
+	run->fields[RUN_TIMED_OUT] = end == END_TIMED_OUT;
+	run->fields[RUN_SUCCEEDED] = end != END_TIMED_OUT && (job->until ? output_matched() : ended_well);
+	if (end == END_MATCHED)
+		run->fields[RUN_WAIT_STATUS] = 0;
 }
 
 static bool start_and_await(const Job *job, const int streams[STREAM_COUNT], Run *run)
@@ -187,19 +179,18 @@ static bool start_and_await(const Job *job, const int streams[STREAM_COUNT], Run
 	if (!program)
 		return reply_error("%s: command not found", job->argv.items[0]);
 
-	output_length = 0;
+	counters_start(job);
 	cpus_go_home();
 	uint64_t started_ns = now_ns();
 	pid_t child = start(job, program, streams);
-	cpus_release();
-	if (child > 0) {
-		await(child, started_ns, run);
-		strays_kill(child);
-		while (drain_output())
-			continue;
-	} else {
+	int cause = errno;
+	cpus_release_agent();
+	errno = cause;
+	if (child > 0)
+		await(job, child, started_ns, run);
+	else
 		reply_error("cannot run %s", program);
-	}
+	counters_stop(job, run);
 	free(program);
 	return child > 0;
 }

@@ -8,5 +8,4 @@ void child_set_up(void);
 // Fills in the status and the measurements, and leaves no process. Replies with an error if it cannot start the
 // command. If the host hangs up or a signal comes meanwhile, it stops the command and exits.
 bool child_run(const Job *job, Run *run);
-// The end of what the last command wrote to the pipe.
-const char *child_output(void);
+

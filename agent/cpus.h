@@ -1,10 +1,16 @@
-// Starts the runs of one batch on one core. Cores differ in speed from moment to moment, most of all in a virtual
-// machine, and runs that are compared should meet the same one. The program itself may still use them all.
+// Where commands run. The runs of one batch all start on one core, its home: cores differ in speed from moment to
+// moment, most of all in a virtual machine, and runs that are compared should meet the same one. A command is not
+// bound to the home, and may use every core that it was given.
 #pragma once
 
-// At the start of a batch: the core that the agent is on becomes the home.
+#include "agent/job.h"
+
+// Confines this and all later commands as the job says. Replies with an error if it cannot.
+bool cpus_apply(const Job *job);
+// At the start of a batch.
 void cpus_choose_home(void);
-// Binds the caller to the home.
+// Binds the agent to the home, so that its child starts there.
 void cpus_go_home(void);
-// Lets the caller run anywhere again. Safe after vfork.
-void cpus_release(void);
+// Safe after vfork.
+void cpus_release_child(void);
+void cpus_release_agent(void);

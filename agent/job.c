@@ -44,35 +44,61 @@ static void change_environment(Job *job, const char *change)
 	job->environment = changed;
 }
 
+static bool set_field(Job *job, const char *field)
+{
+	const struct {
+		const char *key;
+		const char **text;
+		List *list;
+		bool *flag;
+	} fields[] = {
+		{ JOB_ARGUMENT, .list = &job->argv },
+		{ JOB_DIRECTORY, .text = &job->directory },
+		{ JOB_STDIN, .text = &job->input },
+		{ JOB_STDOUT, .text = &job->output },
+		{ JOB_STDERR, .text = &job->errors },
+		{ JOB_ANY_STATUS, .flag = &job->any_status },
+		{ JOB_UNTIL, .text = &job->until },
+		{ JOB_FORWARD, .flag = &job->forward },
+		{ JOB_ECHO, .flag = &job->echo },
+		{ JOB_KEEP_CHILDREN, .flag = &job->keep_children },
+		{ JOB_CPUS, .text = &job->cpus },
+		{ JOB_CPUSET, .text = &job->cpuset },
+		{ JOB_COUNTER, .list = &job->counters },
+		{ JOB_REMOVE, .list = &job->remove },
+		{ JOB_SCRATCH, .text = &job->scratch },
+		{ JOB_PREPARE, .list = &job->prepare },
+		{ JOB_EVICT, .list = &job->evict },
+		{ JOB_EVICT_SHARED, .list = &job->evict_shared },
+		{ JOB_WATCH, .list = &job->watch },
+		{ JOB_CONCLUDE, .list = &job->conclude },
+	};
+	for (size_t i = 0; i < COUNT_OF(fields); i++) {
+		const char *value = field_value(field, fields[i].key);
+		if (!value)
+			continue;
+		if (fields[i].text)
+			*fields[i].text = value;
+		else if (fields[i].list)
+			list_add(fields[i].list, value);
+		else
+			*fields[i].flag = true;
+		return true;
+	}
+	return false;
+}
+
 void job_describe(const char *field)
 {
 	Job *job = (Job *)job_find(job_count - 1UL);
 	const char *value;
-	if ((value = field_value(field, JOB_ARGUMENT)))
-		list_add(&job->argv, value);
-	else if ((value = field_value(field, JOB_ENVIRONMENT)))
+	if ((value = field_value(field, JOB_ENVIRONMENT)))
 		change_environment(job, value);
-	else if ((value = field_value(field, JOB_DIRECTORY)))
-		job->directory = value;
-	else if ((value = field_value(field, JOB_STDIN)))
-		job->input = value;
-	else if ((value = field_value(field, JOB_STDOUT)))
-		job->output = value;
-	else if ((value = field_value(field, JOB_STDERR)))
-		job->errors = value;
 	else if ((value = field_value(field, JOB_EXIT_STATUS)))
 		job->exit_status = (int)strtol(value, NULL, 10);
-	else if ((value = field_value(field, JOB_REMOVE)))
-		list_add(&job->remove, value);
-	else if ((value = field_value(field, JOB_SCRATCH)))
-		job->scratch = value;
-	else if ((value = field_value(field, JOB_PREPARE)))
-		job->prepare = job_find(strtoul(value, NULL, 10));
-	else if ((value = field_value(field, JOB_EVICT)))
-		list_add(&job->evict, value);
-	else if ((value = field_value(field, JOB_WATCH)))
-		list_add(&job->watch, value);
-	else
+	else if ((value = field_value(field, JOB_TIMEOUT_NS)))
+		job->timeout_ns = strtoull(value, NULL, 10);
+	else if (!set_field(job, field))
 		die("the agent does not know the request '%s'", field);
 }
 

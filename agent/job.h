@@ -3,8 +3,9 @@
 
 #include "plain/plain.h"
 
-typedef struct Job Job;
-struct Job {
+#include <stdint.h>
+
+typedef struct {
 	unsigned number;
 	List argv;
 	List environment;
@@ -13,12 +14,23 @@ struct Job {
 	const char *output;
 	const char *errors;
 	int exit_status;
+	bool any_status;
+	uint64_t timeout_ns; // 0 for none.
+	const char *until;
+	bool forward;
+	bool echo;
+	bool keep_children;
+	const char *cpus;
+	const char *cpuset;
+	List counters;
 	List remove;
 	const char *scratch;
-	const Job *prepare;
+	List prepare;
 	List evict;
+	List evict_shared;
 	List watch;
-};
+	List conclude;
+} Job;
 
 // Adds a job, which later calls of job_describe() fill in.
 void job_add(void);

@@ -3,6 +3,7 @@
 #include "agent/child.h"
 #include "agent/cpus.h"
 #include "agent/run.h"
+#include "agent/strays.h"
 #include "agent/trace/tracer.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static void serve(void)
 			job_describe(format("%s", field));
 	}
 	free(field);
+	strays_kill_all();
 }
 
 int main(int argc, char **argv)

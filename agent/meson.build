@@ -1,9 +1,11 @@
 agent_sources = files(
   'cache.c',
   'child.c',
+  'counters.c',
   'cpus.c',
   'job.c',
   'main.c',
+  'output.c',
   'reply.c',
   'run.c',
   'strays.c',
@@ -14,4 +16,5 @@ agent_sources = files(
   'trace/sigtrap.c',
   'trace/tasks.c',
   'trace/tracer.c',
+  'until.c',
 )

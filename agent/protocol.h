@@ -1,6 +1,8 @@
 // What rehone and its agent say to each other. Both directions carry fields: KEY=VALUE, then a NUL.
 #pragma once
 
+#include <stdint.h>
+
 // The agent's first field.
 #define AGENT_GREETING "rehone-agent"
 #define AGENT_VERSION "1"
@@ -17,28 +19,47 @@
 #define JOB_STDOUT "stdout" // A file, or a HOST_* stream. The default is a pipe that the agent drains.
 #define JOB_STDERR "stderr"
 #define JOB_EXIT_STATUS "status" // The one that counts as success; 0 by default.
+#define JOB_ANY_STATUS "any-status" // Every end counts as success, but for a timeout.
+#define JOB_TIMEOUT_NS "timeout"
+#define JOB_UNTIL "until" // An extended regular expression. The run ends at the first line of output that matches.
+#define JOB_FORWARD "forward" // Send all that the pipe gets as REPLY_OUTPUT.
+#define JOB_ECHO "echo" // Copy all that the pipe gets to HOST_STDOUT.
+#define JOB_KEEP_CHILDREN "keep-children" // What it leaves running may stay until the agent ends.
+#define JOB_CPUS "cpus" // big, little, or a list such as 0,2-3. This and the next hold for all later jobs too.
+#define JOB_CPUSET "cpuset"
+#define JOB_COUNTER "counter" // "TYPE CONFIG" of a perf event, for the next RUN_COUNTER. All jobs must agree.
 // Before each run, in this order:
 #define JOB_REMOVE "remove" // A file or a tree to delete.
 #define JOB_SCRATCH "scratch" // A directory to create, empty.
-#define JOB_PREPARE "prepare" // The number of a job to run.
+#define JOB_PREPARE "prepare" // The number of a job to run. May repeat.
 #define JOB_EVICT "evict" // A file that must leave the page cache.
+#define JOB_EVICT_SHARED "evict-shared" // One that other programs may be holding there.
 #define JOB_WATCH "watch" // A file whose opening is reported, in RUN_OPENED.
+// After each run:
+#define JOB_CONCLUDE "conclude" // The number of a job to run. May repeat.
 
 #define HOST_STDOUT "&1"
 #define HOST_STDERR "&2"
 // The descriptor on which the agent inherits HOST_STDOUT.
 #define HOST_STDOUT_FD 3
 #define AGENT_MAX_WATCHES 64
+#define AGENT_MAX_COUNTERS 4
+#define COUNTER_ABSENT UINT64_MAX
 
-#define REPLY_OUTPUT "output" // The end of what the pipe got. Comes before the REPLY_RAN of a run that failed.
+#define REPLY_OUTPUT "output" // Some of what the pipe got, with spaces for NULs. See JOB_FORWARD.
+#define REPLY_TAIL "tail" // The end of what the pipe got. Comes before the REPLY_RAN of a run that failed.
+#define REPLY_STAYED "stayed" // A JOB_EVICT_SHARED file that stayed in the cache. Said once.
+#define REPLY_NOTICE "notice" // Something that the user should know. Said once.
 #define REPLY_RAN "ran" // A decimal number for each RunField, separated by spaces.
 #define REPLY_ERROR "error" // Why a job could not be run.
 #define REPLY_DONE "done" // Ends the answer to a REQUEST_RUN.
 
+// NOLINTNEXTLINE(cert-int09-c)
 typedef enum {
-	RUN_JOB, // That of the JOB_PREPARE, if it was the one to fail.
+	RUN_JOB, // That of a JOB_PREPARE or a JOB_CONCLUDE, if it was the one to fail.
 	RUN_SUCCEEDED,
 	RUN_WAIT_STATUS,
+	RUN_TIMED_OUT,
 	RUN_OPENED, // A bit for each JOB_WATCH.
 	RUN_WALL_NS,
 	RUN_USER_NS,
@@ -48,7 +69,8 @@ typedef enum {
 	RUN_MINOR_FAULTS,
 	RUN_READ_BYTES,
 	RUN_CONTEXT_SWITCHES,
-	RUN_FIELD_COUNT,
+	RUN_COUNTER, // The first of AGENT_MAX_COUNTERS.
+	RUN_FIELD_COUNT = RUN_COUNTER + AGENT_MAX_COUNTERS,
 } RunField;
 
 // `rehone-agent trace PLAN EVENTS COMMAND...` runs COMMAND under ptrace and ends as COMMAND does.
@@ -59,10 +81,12 @@ typedef enum {
 #define PLAN_SITES "sites" // Its breakpoints: ascending file offsets in hex, separated by spaces.
 // Keep the program's own use of SIGTRAP intact, at the cost of a stop for each change to a signal mask.
 #define PLAN_GUARD_SIGNALS "guard-signals"
+#define PLAN_LIST_FILES "list-files" // Report every file that is mapped as code.
 
 // EVENTS is text, a line each. A life lasts from a fork or an exec to the next exec or the exit; they count from 0.
 #define EVENT_LIFE 'L' // LIFE
 #define EVENT_MAPPED 'M' // LIFE IMAGE
+#define EVENT_FILE 'F' // LIFE PATH
 #define EVENT_HIT 'H' // LIFE IMAGE SITE
 #define EVENT_EXIT 'X' // LIFE CPU_NS WAIT_STATUS
 #define EVENT_EXEC 'E' // LIFE CPU_NS

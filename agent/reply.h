@@ -4,13 +4,18 @@
 #include "agent/protocol.h"
 
 #include <stdbool.h>
-#include <stdint.h>
+#include <sys/resource.h>
 
 typedef struct {
 	uint64_t fields[RUN_FIELD_COUNT];
 } Run;
 
+// Adds the resources that one process has used.
+void run_add_usage(Run *run, const struct rusage *usage);
+
 void reply(const char *key, const char *value);
+// Keeps @value, and says it only the first time.
+void reply_once(const char *key, const char *value);
 void reply_ran(const Run *run);
 // Adds the text for errno if that is set, and returns false.
 bool reply_error(const char *pattern, ...) __attribute__((format(printf, 1, 2)));

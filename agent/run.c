@@ -2,12 +2,14 @@
 
 #include "agent/cache.h"
 #include "agent/child.h"
+#include "agent/cpus.h"
+#include "agent/output.h"
 
 #include <errno.h>
 #include <ftw.h>
+#include <stdlib.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static int remove_entry(const char *path, const struct stat *status __attribute__((unused)),
@@ -63,24 +65,39 @@ static bool run_watched(const Job *job, Run *run)
 	return ran;
 }
 
-// A preparation is reported only if it fails.
-static bool run_and_reply(const Job *job, bool preparation)
+static bool run_and_reply(const Job *job, bool auxiliary);
+
+static bool run_auxiliaries(const List *numbers)
 {
-	if (!clear_the_way(job) || (job->prepare && !run_and_reply(job->prepare, true)))
-		return false;
+	for (size_t i = 0; i < numbers->count; i++)
+		if (!run_and_reply(job_find(strtoul(numbers->items[i], NULL, 10)), true))
+			return false;
+	return true;
+}
+
+static bool make_cold(const Job *job)
+{
+	for (size_t i = 0; i < job->evict_shared.count; i++)
+		cache_evict_shared(job->evict_shared.items[i]);
 	for (size_t i = 0; i < job->evict.count; i++)
 		if (!cache_evict(job->evict.items[i]))
 			return false;
+	return true;
+}
 
+// An auxiliary job is reported only if it fails.
+static bool run_and_reply(const Job *job, bool auxiliary)
+{
 	Run run = { .fields[RUN_JOB] = job->number };
-	if (!(job->watch.count ? run_watched(job, &run) : child_run(job, &run)))
+	if (!cpus_apply(job) || !clear_the_way(job) || !run_auxiliaries(&job->prepare) || !make_cold(job) ||
+	    !(job->watch.count ? run_watched(job, &run) : child_run(job, &run)))
 		return false;
-	int status = (int)run.fields[RUN_WAIT_STATUS];
-	bool succeeded = WIFEXITED(status) && WEXITSTATUS(status) == job->exit_status;
-	run.fields[RUN_SUCCEEDED] = succeeded;
+	bool succeeded = run.fields[RUN_SUCCEEDED];
+	if (succeeded && !run_auxiliaries(&job->conclude))
+		return false;
 	if (!succeeded)
-		reply(REPLY_OUTPUT, child_output());
-	if (!succeeded || !preparation)
+		reply(REPLY_TAIL, output_tail());
+	if (!succeeded || !auxiliary)
 		reply_ran(&run);
 	return succeeded;
 }

@@ -37,17 +37,16 @@ static void arm_mapping(Process *process, Mapping mapping)
 	}
 }
 
-// A line of /proc/PID/maps: START-END PERMISSIONS OFFSET DEVICE INODE PATH.
-static bool parse_mapping(const Plan *plan, char *line, Mapping *mapping)
+// A line of /proc/PID/maps: START-END PERMISSIONS OFFSET DEVICE INODE PATH. Returns the path if it maps code.
+static const char *parse_mapping(char *line, Mapping *mapping)
 {
 	mapping->start = strtoull(line, &line, 16);
 	mapping->end = strtoull(line + 1, &line, 16);
 	// Writing to a shared mapping would change the file.
 	if (!after(line + 3, "xp "))
-		return false;
+		return NULL;
 	mapping->offset = strtoull(line + 6, &line, 16);
-	const char *path = strchr(line, '/');
-	return path && (mapping->image = plan_find_image(plan, path));
+	return strchr(line, '/');
 }
 
 void breakpoints_arm(const Plan *plan, const Thread *thread, uint64_t start, uint64_t end)
@@ -58,8 +57,12 @@ void breakpoints_arm(const Plan *plan, const Thread *thread, uint64_t start, uin
 	char *rest = maps;
 	for (char *line; rest && *(line = strsep(&rest, "\n"));) {
 		Mapping mapping;
-		uint64_t line_start = strtoull(line, NULL, 16);
-		if (line_start >= start && line_start < end && parse_mapping(plan, line, &mapping))
+		const char *file = parse_mapping(line, &mapping);
+		if (!file || mapping.start < start || mapping.start >= end)
+			continue;
+		if (plan->list_files)
+			event_file(thread->process, file);
+		if ((mapping.image = plan_find_image(plan, file)))
 			arm_mapping(thread->process, mapping);
 	}
 	free(maps);

@@ -34,6 +34,12 @@ void event_mapped(const Process *process, const Image *image)
 	fprintf(events, "%c %u %zu\n", EVENT_MAPPED, process->life, image->number);
 }
 
+void event_file(const Process *process, const char *path)
+{
+	fprintf(events, "%c %u %s\n", EVENT_FILE, process->life, path);
+	fflush(events);
+}
+
 void event_hit(const Process *process, const Image *image, size_t site)
 {
 	fprintf(events, "%c %u %zu %zu\n", EVENT_HIT, process->life, image->number, site);

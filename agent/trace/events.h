@@ -8,6 +8,8 @@ void events_close(void);
 // Gives the process a new life, with the mappings that it has.
 void event_life(Process *process);
 void event_mapped(const Process *process, const Image *image);
+// Written at once, since the tracer may be killed with the command.
+void event_file(const Process *process, const char *path);
 void event_hit(const Process *process, const Image *image, size_t site);
 void event_exit(const Process *process, int wait_status);
 void event_exec(const Process *process);

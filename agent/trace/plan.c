@@ -53,6 +53,8 @@ Plan plan_load(const char *path)
 			load_image(image, image_path, value);
 		} else if (field_value(fields.items[i], PLAN_GUARD_SIGNALS)) {
 			plan.guard_signals = true;
+		} else if (field_value(fields.items[i], PLAN_LIST_FILES)) {
+			plan.list_files = true;
 		}
 	}
 	free(fields.items);

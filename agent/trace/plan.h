@@ -19,6 +19,7 @@ typedef struct {
 	Image *images;
 	size_t image_count;
 	bool guard_signals;
+	bool list_files;
 } Plan;
 
 // Dies if it cannot.

@@ -56,18 +56,23 @@ void progress_end(void)
 	g_clear_pointer(&state.detail, g_free);
 }
 
-void progress_step(const char *format, ...)
+void progress_quiet_step(const char *name)
 {
 	progress_end();
+	state.step = g_strdup(name);
+	state.started_us = g_get_monotonic_time();
+	progress_tick();
+}
+
+void progress_step(const char *format, ...)
+{
 	va_list arguments;
 	va_start(arguments, format);
-	state.step = g_strdup_vprintf(format, arguments);
+	g_autofree char *name = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	state.started_us = g_get_monotonic_time();
-	if (on_terminal())
-		progress_tick();
-	else
-		fprintf(stderr, "%s\n", state.step);
+	progress_quiet_step(name);
+	if (!on_terminal())
+		fprintf(stderr, "%s\n", name);
 }
 
 void progress_detail(const char *format, ...)

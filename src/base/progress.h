@@ -6,6 +6,8 @@
 void progress_set_verbose(bool verbose);
 // Starts a step, which lasts until the next one.
 void progress_step(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// One that is shown on a terminal only.
+void progress_quiet_step(const char *name);
 // Says how far the step is. Shown on a terminal only.
 void progress_detail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // Redraws the step's clock.

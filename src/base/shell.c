@@ -106,15 +106,27 @@ static bool only_a_shell_knows(const char *first_word)
 	return first_word[strspn(first_word, NAME_CHARACTERS)] == '=' || g_strv_contains(builtins, first_word);
 }
 
-Strings *shell_argv(const char *command, const char *const *variables)
+// The command's words, or NULL if it needs a shell. @script gets the text for that.
+static char **split_command(const char *command, const char *const *variables, GString *script)
 {
-	g_autoptr(GString) script = g_string_new(NULL);
 	g_autoptr(GString) words = g_string_new(NULL);
 	Scan scan = { .script = script, .words = words };
 	scan_command(&scan, command, variables);
-
 	g_auto(GStrv) argv = NULL;
-	if (!scan.needs_shell && g_shell_parse_argv(words->str, NULL, &argv, NULL) && !only_a_shell_knows(argv[0]))
-		return strings_from((const char *const *)argv);
-	return strings_from(STRV("sh", "-c", script->str));
+	bool simple = !scan.needs_shell && g_shell_parse_argv(words->str, NULL, &argv, NULL) && !only_a_shell_knows(argv[0]);
+	return simple ? g_steal_pointer(&argv) : NULL;
+}
+
+Strings *shell_argv(const char *command, const char *const *variables)
+{
+	g_autoptr(GString) script = g_string_new(NULL);
+	g_auto(GStrv) argv = split_command(command, variables, script);
+	return strings_from(argv ? (const char *const *)argv : STRV("sh", "-c", script->str));
+}
+
+bool shell_is_needed(const char *command)
+{
+	g_autoptr(GString) script = g_string_new(NULL);
+	g_auto(GStrv) argv = split_command(command, NULL, script);
+	return !argv;
 }

@@ -8,6 +8,7 @@
 // The argv that runs @command: its own words if it needs no shell, else `sh -c`. Either way the value of one of
 // @variables stays one word, quoted or not. The caller also puts them in the environment.
 Strings *shell_argv(const char *command, const char *const *variables);
+bool shell_is_needed(const char *command);
 // Replaces $NAME and ${NAME} in a path or a value.
 char *shell_expand(const char *text, const char *const *variables);
 bool shell_mentions(const char *text, const char *name);

@@ -9,23 +9,28 @@ enum {
 	TAIL_BYTES = 3000,
 };
 
-char *text_read(const char *path, GError **error)
+GBytes *text_map(const char *path, GError **error)
 {
 	g_autoptr(GBytes) bytes = file_read(path, error);
 	if (!bytes)
 		return NULL;
 	size_t size;
 	const char *data = g_bytes_get_data(bytes, &size);
-	if (size == 0)
-		return g_strdup("");
-	if (memchr(data, '\0', size)) {
-		fail(error, REHONE_ERROR_INPUT,
-		     "%s is not plain text: it holds NUL bytes. If it is UTF-16, save it as UTF-8",
+	if (size > 0 && memchr(data, '\0', size)) {
+		fail(error, REHONE_ERROR_INPUT, "%s is not plain text: it holds NUL bytes. If it is UTF-16, save it as UTF-8",
 		     path_for_user(path));
 		return NULL;
 	}
 	size_t mark = size >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-	return g_strndup(data + mark, size - mark);
+	return size > mark ? g_bytes_new_from_bytes(bytes, mark, size - mark) : g_bytes_new_static("", 0);
+}
+
+char *text_read(const char *path, GError **error)
+{
+	g_autoptr(GBytes) bytes = text_map(path, error);
+	if (!bytes)
+		return NULL;
+	return g_bytes_get_size(bytes) ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : g_strdup("");
 }
 
 char *text_next_line(char **rest)
@@ -117,6 +122,17 @@ bool text_parse_seconds(const char *text, const char *what, double *seconds, GEr
 	}
 	return fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not a time. Write it like 500ms, 90s, 30m or 2h", what,
 		    text);
+}
+
+bool text_parse_percent(const char *text, const char *what, double *fraction, GError **error)
+{
+	char *end;
+	*fraction = g_ascii_strtod(text, &end) / 100;
+	if (end == text || !(*fraction >= 0 && *fraction < 100) || (*end && !g_str_equal(end, "%")))
+		return fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not a percentage, such as 2%% or 0.5%%", what, text);
+	return *end || *fraction == 0 || *fraction >= 0.01 ||
+	       fail(error, REHONE_ERROR_INPUT, "%s: '%s' could be %s%% or %g%%. Write the %% sign", what, text, text,
+		    *fraction * 10000);
 }
 
 // Three significant digits, or all that stand before the point.

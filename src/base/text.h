@@ -6,6 +6,8 @@
 
 // The contents of a text file without its byte order mark. A file with NUL bytes is refused.
 char *text_read(const char *path, GError **error);
+// The same without a copy, and so without a final NUL.
+GBytes *text_map(const char *path, GError **error);
 // Cuts the next line out of *@rest, in place and without its line end. Returns NULL at the end.
 char *text_next_line(char **rest);
 // The last lines of a command's output as valid UTF-8, each indented for quoting in a message.
@@ -16,6 +18,8 @@ char *text_replace(const char *text, const char *old, const char *new);
 const char *text_nearest(const char *word, const char *const *candidates);
 // Reads "90", "1.5s", "200ms", "30m" or "2h". @what names the setting in the error.
 bool text_parse_seconds(const char *text, const char *what, double *seconds, GError **error);
+// Reads "2%", or "2" for the same, as 0.02.
+bool text_parse_percent(const char *text, const char *what, double *fraction, GError **error);
 char *text_duration(double seconds);
 char *text_size(double bytes);
 // "" or "s".

@@ -8,6 +8,7 @@ struct Rounds {
 	guint job_count;
 	guint group_size;
 	GArray *runs; // Round by round, each in the order of `jobs`.
+	GArray *order; // Round by round, the index of each job as it ran.
 	guint64 failed_job;
 };
 
@@ -20,6 +21,7 @@ Rounds *rounds_new(Target *target, const guint *jobs, guint job_count, guint gro
 		.job_count = job_count,
 		.group_size = group_size,
 		.runs = g_array_new(FALSE, FALSE, sizeof(Run)),
+		.order = g_array_new(FALSE, FALSE, sizeof(guint)),
 		.failed_job = G_MAXUINT64,
 	};
 	return rounds;
@@ -29,6 +31,7 @@ void rounds_free(Rounds *rounds)
 {
 	g_free(rounds->jobs);
 	g_array_unref(rounds->runs);
+	g_array_unref(rounds->order);
 	g_free(rounds);
 }
 
@@ -54,6 +57,7 @@ bool rounds_play(Rounds *rounds, guint count, GError **error)
 	guint first = rounds->runs->len;
 	guint whole = runs->len - runs->len % rounds->job_count;
 	g_array_set_size(rounds->runs, first + whole);
+	g_array_append_vals(rounds->order, order, whole);
 	for (guint i = 0; i < whole; i++)
 		g_array_index(rounds->runs, Run, first + i - i % rounds->job_count + order[i]) =
 			g_array_index(runs, Run, i);
@@ -63,6 +67,7 @@ bool rounds_play(Rounds *rounds, guint count, GError **error)
 void rounds_discard(Rounds *rounds)
 {
 	g_array_set_size(rounds->runs, 0);
+	g_array_set_size(rounds->order, 0);
 }
 
 guint rounds_count(const Rounds *rounds)
@@ -75,12 +80,17 @@ const Run *rounds_run(const Rounds *rounds, guint round, guint job)
 	return &g_array_index(rounds->runs, Run, round * rounds->job_count + job);
 }
 
-double rounds_median(const Rounds *rounds, guint job, RunField field)
+double rounds_median(const Rounds *rounds, guint job, const Metric *metric)
 {
 	g_autofree double *values = g_new(double, rounds_count(rounds));
 	for (guint round = 0; round < rounds_count(rounds); round++)
-		values[round] = (double)rounds_run(rounds, round, job)->fields[field];
+		values[round] = metric_value(metric, rounds_run(rounds, round, job));
 	return stats_median(values, rounds_count(rounds));
+}
+
+guint rounds_job_at(const Rounds *rounds, guint round, guint position)
+{
+	return g_array_index(rounds->order, guint, round * rounds->job_count + position);
 }
 
 bool rounds_blame(const Rounds *rounds, guint job)

@@ -1,7 +1,7 @@
 // Rounds in which every job runs once, in a freshly shuffled order, so that drift favours none of them.
 #pragma once
 
-#include "target/target.h"
+#include "bench/metrics.h"
 
 typedef struct Rounds Rounds;
 
@@ -19,6 +19,8 @@ void rounds_discard(Rounds *rounds);
 guint rounds_count(const Rounds *rounds);
 // @job is an index into the jobs given at the start.
 const Run *rounds_run(const Rounds *rounds, guint round, guint job);
-double rounds_median(const Rounds *rounds, guint job, RunField field);
+double rounds_median(const Rounds *rounds, guint job, const Metric *metric);
+// Which job ran at @position of a round.
+guint rounds_job_at(const Rounds *rounds, guint round, guint position);
 // Whether the last failure was a run of this job that ended badly.
 bool rounds_blame(const Rounds *rounds, guint job);

@@ -3,11 +3,12 @@
 
 static bool run(Call *call, GError **error)
 {
-	g_auto(Settings) settings = { 0 };
-	const GOptionEntry entries[] = { SETTINGS_BUILD_ENTRIES(settings),
-					 { "binary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings.binaries,
-					   "A binary to check; may repeat", "FILE" },
-					 G_OPTION_ENTRY_NULL };
+	Settings settings = { 0 };
+	const GOptionEntry entries[] = {
+		OPTION_BUILD_COMMANDS(settings),
+		OPTION_LIST("binary", 0, settings.binaries, "FILE", "A binary to check; may repeat"),
+		G_OPTION_ENTRY_NULL,
+	};
 	if (!cli_parse(call, entries, error) || !cli_refuse_arguments(call, error))
 		return false;
 	if (call->after_dashes && !call->after_dashes[0])

@@ -35,14 +35,26 @@ static bool fail_usage(const Call *call, const GOptionEntry *own, const GOptionE
 	return fail(error, REHONE_ERROR_INPUT, "%s. See `rehone %s --help`", cause->message, call->command->name);
 }
 
+static void adopt_values(Call *call, const GOptionEntry *entries)
+{
+	for (; entries->long_name; entries++) {
+		GPtrArray *owner = entries->arg == G_OPTION_ARG_FILENAME ? call->option_texts
+				   : entries->arg == G_OPTION_ARG_FILENAME_ARRAY ? call->option_lists : NULL;
+		void *value = owner ? *(void **)entries->arg_data : NULL;
+		// Two options may set one variable.
+		if (value && !g_ptr_array_find(owner, value, NULL))
+			g_ptr_array_add(owner, value);
+	}
+}
+
 bool cli_parse(Call *call, const GOptionEntry *entries, GError **error)
 {
 	gboolean verbose = FALSE;
-	const GOptionEntry shared[] = { { "json", 0, 0, G_OPTION_ARG_FILENAME, &call->json_path,
-					  "Write the result as JSON; - is standard output", "FILE" },
-					{ "verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose,
-					  "Show every command that is run", NULL },
-					G_OPTION_ENTRY_NULL };
+	const GOptionEntry shared[] = {
+		OPTION_TEXT("json", 0, call->json_path, "FILE", "Write the result as JSON; - is standard output"),
+		OPTION_FLAG("verbose", 'v', verbose, "Show every command that is run"),
+		G_OPTION_ENTRY_NULL,
+	};
 	const Command *command = call->command;
 	g_autofree char *program = g_strconcat("rehone ", command->name, NULL);
 	g_autofree char *example = g_strconcat("Example:\n  ", command->example, "\n", NULL);
@@ -57,6 +69,8 @@ bool cli_parse(Call *call, const GOptionEntry *entries, GError **error)
 	g_autoptr(GError) cause = NULL;
 	if (!g_option_context_parse_strv(context, &call->arguments, &cause))
 		return fail_usage(call, entries, shared, cause, error);
+	adopt_values(call, entries);
+	adopt_values(call, shared);
 	// The first is the command's name.
 	char **rest = g_strdupv(call->arguments + 1);
 	g_strfreev(call->arguments);
@@ -77,4 +91,23 @@ bool cli_refuse_arguments(const Call *call, GError **error)
 bool cli_json_to_stdout(const Call *call)
 {
 	return g_strcmp0(call->json_path, "-") == 0;
+}
+
+Strings *cli_operands(const Call *call)
+{
+	Strings *operands = strings_from((const char *const *)call->arguments);
+	strings_add_all(operands, (const char *const *)call->after_dashes);
+	return operands;
+}
+
+bool cli_read_margins(const char *margin_text, const char *threshold_text, double *margin, double *threshold, GError **error)
+{
+	*threshold = -1;
+	if (!text_parse_percent(margin_text ? margin_text : "1%", "--margin", margin, error) ||
+	    (threshold_text && !text_parse_percent(threshold_text, "--fail-if-slower", threshold, error)))
+		return false;
+	// What would fail the check is not equivalent.
+	if (threshold_text)
+		*margin = MIN(*margin, *threshold);
+	return *margin < 1 || fail(error, REHONE_ERROR_INPUT, "--margin must be below 100%%");
 }

@@ -11,6 +11,10 @@ typedef struct {
 	char **arguments; // After cli_parse(), those that are not options.
 	char **after_dashes; // The words after "--", or NULL.
 	char *json_path;
+	char *csv_path;
+	char *markdown_path;
+	GPtrArray *option_texts; // These own the values of the options.
+	GPtrArray *option_lists;
 	Report *report;
 	int exit_status; // For a command that passes on that of another program.
 } Call;
@@ -26,10 +30,27 @@ struct Command {
 extern const Command command_optimize;
 extern const Command command_build;
 extern const Command command_flags;
+extern const Command command_bench;
+extern const Command command_compare;
 extern const Command command_internal_plan;
 extern const Command command_internal_link;
+
+// Texts are taken as file names are: as bytes, whatever the locale.
+// clang-format off
+#define OPTION_TEXT(name, letter, text, value, help) { name, letter, 0, G_OPTION_ARG_FILENAME, &(text), help, value }
+#define OPTION_LIST(name, letter, list, value, help) { name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &(list), help, value }
+#define OPTION_NUMBER(name, letter, number, help) { name, letter, 0, G_OPTION_ARG_INT, &(number), help, "N" }
+#define OPTION_FLAG(name, letter, flag, help) { name, letter, 0, G_OPTION_ARG_NONE, &(flag), help, NULL }
+#define OPTION_EXPORTS(call) \
+	OPTION_TEXT("export-csv", 0, (call)->csv_path, "FILE", "Write the figures as CSV; - is standard output"), \
+	OPTION_TEXT("export-markdown", 0, (call)->markdown_path, "FILE", "Write the tables as Markdown; - is standard output")
+// clang-format on
 
 // Parses @entries, and the options of every command. It handles --help, and then does not return.
 bool cli_parse(Call *call, const GOptionEntry *entries, GError **error);
 bool cli_refuse_arguments(const Call *call, GError **error);
+// The arguments before and after "--".
+Strings *cli_operands(const Call *call);
 bool cli_json_to_stdout(const Call *call);
+// Reads --margin and --fail-if-slower, either of which may be NULL. Without the second, @threshold is negative.
+bool cli_read_margins(const char *margin_text, const char *threshold_text, double *margin, double *threshold, GError **error);

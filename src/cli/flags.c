@@ -16,19 +16,18 @@ static Strings *combine(const Flags *flags)
 
 static bool run(Call *call, GError **error)
 {
-	g_auto(Settings) settings = { 0 };
+	Settings settings = { 0 };
 	gboolean compile_only = FALSE;
 	gboolean link_only = FALSE;
-	g_autofree char *compiler = NULL;
-	g_autofree char *binary = NULL;
+	char *compiler = NULL;
+	char *binary = NULL;
 	const GOptionEntry entries[] = {
-		{ "cflags", 0, 0, G_OPTION_ARG_NONE, &compile_only, "Only the flags for compiling", NULL },
-		{ "ldflags", 0, 0, G_OPTION_ARG_NONE, &link_only, "Only the flags for linking", NULL },
-		{ "compiler", 0, 0, G_OPTION_ARG_FILENAME, &compiler,
-		  "Whose profiles, if several have some; $CC by default", "COMMAND" },
-		{ "binary", 0, 0, G_OPTION_ARG_FILENAME, &binary, "Whose order, if not the first binary's", "FILE" },
-		SETTINGS_BUILD_ENTRIES(settings),
-		G_OPTION_ENTRY_NULL
+		OPTION_FLAG("cflags", 0, compile_only, "Only the flags for compiling"),
+		OPTION_FLAG("ldflags", 0, link_only, "Only the flags for linking"),
+		OPTION_TEXT("compiler", 0, compiler, "COMMAND", "Whose profiles, if several have some; $CC by default"),
+		OPTION_TEXT("binary", 0, binary, "FILE", "Whose order, if not the first binary's"),
+		OPTION_BUILD_COMMANDS(settings),
+		G_OPTION_ENTRY_NULL,
 	};
 	if (!cli_parse(call, entries, error) || !cli_refuse_arguments(call, error))
 		return false;

@@ -15,7 +15,7 @@ enum {
 };
 
 static const Command *const commands[] = {
-	&command_optimize, &command_build, &command_flags, &command_internal_plan, &command_internal_link,
+	&command_optimize, &command_build, &command_flags, &command_bench, &command_compare, &command_internal_plan, &command_internal_link,
 };
 
 static void print_usage(FILE *stream)
@@ -49,6 +49,11 @@ static bool print(const char *text, GError **error)
 	       fail_errno(error, REHONE_ERROR_FAILED, "cannot write to standard output");
 }
 
+static char *render_json(const Report *report)
+{
+	return json_render(report->json);
+}
+
 // The JSON is written after a failure too. It holds only the error's first line, since the rest may quote a command.
 static bool publish(const Call *call, const GError *failure, GError **error)
 {
@@ -56,12 +61,26 @@ static bool publish(const Call *call, const GError *failure, GError **error)
 		g_autofree char *summary = g_strndup(failure->message, strcspn(failure->message, "\n"));
 		json_object_set_new(call->report->json, "error", json_text(summary));
 	}
-	g_autofree char *text =
-		cli_json_to_stdout(call) ? json_render(call->report->json) : report_render_text(call->report);
-	bool printed = print(text, error);
-	return (!call->json_path || cli_json_to_stdout(call) ||
-		json_write(call->report->json, call->json_path, printed ? error : NULL)) &&
-	       printed;
+	bool has_result = call->report->blocks->len > 0;
+	const struct {
+		const char *path;
+		char *(*render)(const Report *report);
+	} forms[] = {
+		{ call->json_path, render_json },
+		{ has_result ? call->csv_path : NULL, report_render_csv },
+		{ has_result ? call->markdown_path : NULL, report_render_markdown },
+	};
+	bool published = true;
+	bool printed = false;
+	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+		g_autofree char *text = forms[i].path ? forms[i].render(call->report) : NULL;
+		bool to_stdout = text && g_str_equal(forms[i].path, "-");
+		GError **first = published ? error : NULL;
+		published &= !text || (to_stdout ? print(text, first) : file_write_text(forms[i].path, text, first));
+		printed |= to_stdout;
+	}
+	g_autofree char *tables = printed ? NULL : report_render_text(call->report);
+	return (!tables || print(tables, published ? error : NULL)) && published;
 }
 
 static int report_error(const GError *error)
@@ -80,7 +99,9 @@ static int run_command(char **arguments)
 		return report_error(failure);
 
 	g_autoptr(Report) report = report_new();
-	Call call = { .command = command, .arguments = g_strdupv(arguments), .report = report };
+	g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+	Call call = { .command = command, .arguments = g_strdupv(arguments), .option_texts = texts, .option_lists = lists, .report = report };
 	command->run(&call, &failure);
 	progress_end();
 	g_autoptr(GError) unpublished = NULL;
@@ -90,7 +111,6 @@ static int run_command(char **arguments)
 		call.exit_status = report_error(failure);
 	g_strfreev(call.arguments);
 	g_strfreev(call.after_dashes);
-	g_free(call.json_path);
 	return call.exit_status;
 }
 

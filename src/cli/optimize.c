@@ -3,24 +3,18 @@
 
 static bool run(Call *call, GError **error)
 {
-	g_auto(Settings) settings = { 0 };
+	Settings settings = { 0 };
 	const GOptionEntry entries[] = {
-		SETTINGS_BUILD_ENTRIES(settings),
-		{ "binary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings.binaries,
-		  "A program or shared library to optimise; may repeat", "FILE" },
-		{ "run", 0, 0, G_OPTION_ARG_FILENAME, &settings.run, "What $BIN is, if not the first binary", "FILE" },
-		{ "train", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings.train, "A workload to train on; may repeat",
-		  "COMMAND" },
-		{ "test", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings.test,
-		  "A workload to prove the gain on, never trained on; may repeat", "COMMAND" },
-		{ "goal", 0, 0, G_OPTION_ARG_FILENAME, &settings.goal, "speed (the default), startup or memory",
-		  "GOAL" },
-		{ "stages", 0, 0, G_OPTION_ARG_FILENAME, &settings.stages,
-		  "Try only these of pgo, lto and order, on top of the stored others", "A,B" },
-		{ "budget", 0, 0, G_OPTION_ARG_FILENAME, &settings.budget,
-		  "Start no stage after this long, such as 30m", "TIME" },
-		{ "target", 0, 0, G_OPTION_ARG_FILENAME, &settings.target, "Where the workloads run: local", "TARGET" },
-		G_OPTION_ENTRY_NULL
+		OPTION_BUILD_COMMANDS(settings),
+		OPTION_LIST("binary", 0, settings.binaries, "FILE", "A program or shared library to optimise; may repeat"),
+		OPTION_TEXT("run", 0, settings.run, "FILE", "What $BIN is, if not the first binary"),
+		OPTION_LIST("train", 0, settings.train, "COMMAND", "A workload to train on; may repeat"),
+		OPTION_LIST("test", 0, settings.test, "COMMAND", "A workload to prove the gain on, never trained on; may repeat"),
+		OPTION_TEXT("goal", 0, settings.goal, "GOAL", "speed (the default), startup or memory"),
+		OPTION_TEXT("stages", 0, settings.stages, "A,B", "Try only these of pgo, lto and order, on top of the stored others"),
+		OPTION_TEXT("budget", 0, settings.budget, "TIME", "Start no stage after this long, such as 30m"),
+		OPTION_TEXT("target", 0, settings.target, "TARGET", "Where the workloads run: local"),
+		G_OPTION_ENTRY_NULL,
 	};
 	if (!cli_parse(call, entries, error) || !cli_refuse_arguments(call, error))
 		return false;

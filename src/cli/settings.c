@@ -2,17 +2,6 @@
 
 #include "project/config.h"
 
-void settings_clear(Settings *settings)
-{
-	char *const texts[] = { settings->build,  settings->clean,  settings->run,   settings->goal,
-				settings->stages, settings->budget, settings->target };
-	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-		g_free(texts[i]);
-	g_strfreev(settings->binaries);
-	g_strfreev(settings->train);
-	g_strfreev(settings->test);
-}
-
 static void replace_workloads(Project *project, GPtrArray *workloads, char **commands)
 {
 	if (commands)

@@ -16,6 +16,7 @@ enum {
 typedef struct {
 	Strings *loaded; // The names of the artifacts.
 	GPtrArray *streams; // GBytes
+	guint64 wall_ns;
 } Observation;
 
 static void observation_free(Observation *observation)
@@ -63,13 +64,15 @@ static GBytes *with_baseline_paths(const Loop *loop, const Variant *variant, GBy
 	return g_bytes_new_take(data, size);
 }
 
-static Observation *observe(const Loop *loop, const Variant *variant, const Workload *workload, GError **error)
+static Observation *observe(const Loop *loop, const Variant *variant, const Workload *workload, guint64 timeout_ns, GError **error)
 {
+	Job *job = workload_logged_job(loop, variant, workload);
+	job_set_number(job, JOB_TIMEOUT_NS, timeout_ns);
 	Run run;
-	if (!target_run(loop->target, workload_logged_job(loop, variant, workload), &run, error))
+	if (!target_run(loop->target, job, &run, error))
 		return NULL;
 	g_autoptr(Observation) observation = g_new(Observation, 1);
-	*observation = (Observation){ strings_new(), g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref) };
+	*observation = (Observation){ strings_new(), g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref), run.fields[RUN_WALL_NS] };
 	for (guint i = 0; i < MIN(variant->build->artifacts->len, AGENT_MAX_WATCHES); i++)
 		if (run.fields[RUN_OPENED] >> i & 1)
 			strings_add(observation->loaded, build_binary(variant->build, i)->name);
@@ -94,14 +97,14 @@ static GPtrArray *expectation(const Loop *loop, const Workload *workload)
 	return g_hash_table_lookup(loop->expectations, workload);
 }
 
-static const Strings *loaded_by_baseline(const Loop *loop, const Workload *workload)
+static const Observation *first_observation(const Loop *loop, const Workload *workload)
 {
-	return ((const Observation *)expectation(loop, workload)->pdata[0])->loaded;
+	return expectation(loop, workload)->pdata[0];
 }
 
 static bool sample_baseline(const Loop *loop, const Workload *workload, GError **error)
 {
-	Observation *observation = observe(loop, loop->baseline, workload, error);
+	Observation *observation = observe(loop, loop->baseline, workload, 0, error);
 	if (observation)
 		g_ptr_array_add(expectation(loop, workload), observation);
 	return observation != NULL;
@@ -143,7 +146,7 @@ static bool learn_workload(Loop *loop, const Workload *workload, GError **error)
 				    "  Have it write to $TMP, or list them under its `outputs` in " PROJECT_FILE,
 				    workload->name, names);
 	}
-	if (loaded_by_baseline(loop, workload)->len == 0)
+	if (first_observation(loop, workload)->loaded->len == 0)
 		return fail(error, REHONE_ERROR_FAILED,
 			    "workload %s runs the wrong binary, or none: it never loaded this build's %s, so it would "
 			    "write no "
@@ -161,7 +164,7 @@ static bool check_all_trained(const Loop *loop, GError **error)
 		const Artifact *artifact = artifacts->pdata[i];
 		bool loaded = false;
 		FOR_EACH(const Workload, workload, loop->project->train)
-			loaded |= strings_contain(loaded_by_baseline(loop, workload), artifact->name);
+			loaded |= strings_contain(first_observation(loop, workload)->loaded, artifact->name);
 		if (!loaded)
 			return fail(error, REHONE_ERROR_FAILED,
 				    "no training workload loaded %s. Either none uses it, or the wrong binary is found "
@@ -198,12 +201,14 @@ static char *find_difference(const Loop *loop, const Workload *workload, const O
 static bool check_workload(Loop *loop, const Variant *variant, const Workload *workload, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
-	g_autoptr(Observation) observation = observe(loop, variant, workload, &cause);
+	// A miscompiled loop may never end.
+	guint64 timeout_ns = 20 * first_observation(loop, workload)->wall_ns + G_GUINT64_CONSTANT(30000000000);
+	g_autoptr(Observation) observation = observe(loop, variant, workload, timeout_ns, &cause);
 	if (error_is(cause, REHONE_ERROR_FAILED))
 		return fail(error, REHONE_ERROR_CHECK, "behaviour differs from the baseline's: %s", cause->message);
 	if (!observation)
 		return fail_with(error, g_steal_pointer(&cause));
-	FOR_EACH_STRING(name, loaded_by_baseline(loop, workload))
+	FOR_EACH_STRING(name, first_observation(loop, workload)->loaded)
 		if (!strings_contain(observation->loaded, name))
 			return fail(error, REHONE_ERROR_CHECK, "workload %s did not load this variant's %s",
 				    workload->name, name);

@@ -1,7 +1,7 @@
 #include "optimize/outcome.h"
 
-#include "base/text.h"
 #include "base/tree.h"
+#include "bench/units.h"
 #include "project/profiles.h"
 
 static bool is_kept(const StageResult *result, const Proof *proof)
@@ -41,11 +41,6 @@ static char *reason_for(const Loop *loop, const StageResult *result, const Proof
 	return g_strdup_printf("%s %s; %s", finding, result->rival->label, result->effect);
 }
 
-static double in_base_unit(const Metric *metric, double value)
-{
-	return metric->field == RUN_WALL_NS ? value / 1e9 : value;
-}
-
 // The first metric's figures stand in @object itself, and every metric's under its own key.
 static json_t *estimates_to_json(const Comparison *comparison, const Estimate *estimates, const WorkloadResult *result)
 {
@@ -54,10 +49,10 @@ static json_t *estimates_to_json(const Comparison *comparison, const Estimate *e
 		json_object_set_new(object, "name", json_text(result->name));
 	estimate_to_json(&estimates[0], object);
 	for (guint m = 0; m < comparison->metric_count; m++) {
-		const Metric *metric = &comparison->metrics[m];
+		const Metric *metric = comparison->metrics[m];
 		json_t *figures =
-			result ? json_pack("{s:f, s:f}", "baseline", in_base_unit(metric, result->baseline[m]),
-					   "optimised", in_base_unit(metric, result->candidate[m]))
+			result ? json_pack("{s:f, s:f}", "baseline", result->baseline[m],
+					   "optimised", result->candidate[m])
 			       : json_object();
 		estimate_to_json(&estimates[m], figures);
 		json_object_set_new(object, metric->key, figures);
@@ -123,15 +118,15 @@ void outcome_report_progress(const Loop *loop, const Search *search, const Proof
 
 static void add_stage_table(const Loop *loop, const Search *search, const Proof *proof, Report *report)
 {
-	const Metric *metrics = goal_metrics(loop->project->goal);
-	g_autofree char *first = g_strconcat(">", metrics[0].name, NULL);
-	g_autofree char *second = metrics[1].name ? g_strconcat(">", metrics[1].name, NULL) : NULL;
+	const Metric *const *judged = goal_metrics(loop->project->goal);
+	g_autofree char *first = g_strconcat(">", judged[0]->name, NULL);
+	g_autofree char *second = judged[1] ? g_strconcat(">", judged[1]->name, NULL) : NULL;
 	Table *table = report_table(report, second ? STRV("stage", "result", first, second, "why")
 						   : STRV("stage", "result", first, "why"));
 	FOR_EACH(const StageResult, result, search->results) {
 		table_cell(table, "%s", result->stage->name);
 		table_cell(table, "%s", is_kept(result, proof) ? "kept" : "dropped");
-		for (guint m = 0; metrics[m].name; m++) {
+		for (guint m = 0; judged[m]; m++) {
 			if (result->screening)
 				table_cell(table, "%+.1f%%", 100 * (result->screening->overall[m].ratio - 1));
 			else
@@ -141,31 +136,19 @@ static void add_stage_table(const Loop *loop, const Search *search, const Proof 
 	}
 }
 
-static char *value_text(const Metric *metric, double value)
-{
-	return metric->field == RUN_WALL_NS ? text_duration(value / 1e9) : text_size(value);
-}
-
-static const char *verdict_text(const Metric *metric, Verdict verdict)
-{
-	if (metric->field != RUN_WALL_NS && (verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER))
-		return verdict == VERDICT_FASTER ? "less" : "more";
-	return verdict_name(verdict);
-}
-
 // With no @result, the row is for all the workloads together.
 static void add_rows(Table *table, const char *set, const Comparison *comparison, const WorkloadResult *result)
 {
 	for (guint m = 0; m < comparison->metric_count; m++) {
-		const Metric *metric = &comparison->metrics[m];
+		const Metric *metric = comparison->metrics[m];
 		const Estimate *estimate = result ? &result->estimates[m] : &comparison->overall[m];
 		table_cell(table, "%s", set);
 		table_cell(table, "%s", result ? result->name : "(all)");
 		table_cell(table, "%s", metric->name);
-		table_take(table, result ? value_text(metric, result->baseline[m]) : g_strdup(""));
-		table_take(table, result ? value_text(metric, result->candidate[m]) : g_strdup(""));
+		table_take(table, result ? unit_format(result->baseline[m], metric->unit) : g_strdup(""));
+		table_take(table, result ? unit_format(result->candidate[m], metric->unit) : g_strdup(""));
 		table_take(table, estimate_text(estimate));
-		table_cell(table, "%s", verdict_text(metric, estimate->verdict));
+		table_cell(table, "%s", unit_verdict(metric->unit, false, estimate->verdict));
 	}
 }
 
@@ -182,7 +165,7 @@ static char *gain_text(const Comparison *comparison)
 	g_autoptr(Strings) parts = strings_new();
 	for (guint m = 0; m < comparison->metric_count; m++) {
 		const Estimate *estimate = &comparison->overall[m];
-		const char *name = comparison->metrics[m].name;
+		const char *name = comparison->metrics[m]->name;
 		if (estimate->verdict == VERDICT_FASTER)
 			strings_addf(parts, "%.1f%% less %s (%.2fx)", 100 * (1 - estimate->ratio), name,
 				     1 / estimate->ratio);

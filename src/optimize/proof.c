@@ -36,7 +36,7 @@ static bool check_guards(const Comparison *comparison, bool strict, GError **err
 		if (strict ? !result->within_margin : beyond)
 			return fail(error, REHONE_ERROR_CHECK, "%s %.0f%% worse than the baseline on %s: %s %s",
 				    beyond ? "over" : "may be over", 100 * GUARD_MARGIN, result->name,
-				    comparison->metrics[worst].name, ratio);
+				    comparison->metrics[worst]->name, ratio);
 	}
 	return true;
 }
@@ -73,7 +73,7 @@ static bool confirm(Proof *proof, const Loop *loop, Variant *variant, double alp
 	g_autofree char *ratio = estimate_text(&train->overall[0]);
 	if (!gains(train) && !gains(test))
 		return fail(error, REHONE_ERROR_CHECK, "its gain did not hold up on fresh runs: %s %s",
-			    train->metrics[0].name, ratio);
+			    train->metrics[0]->name, ratio);
 	proof->winner = variant;
 	proof->train = g_steal_pointer(&train);
 	proof->test = g_steal_pointer(&test);

@@ -48,7 +48,7 @@ static json_t *gain_of(const Comparison *comparison)
 	for (guint m = 0; m < comparison->metric_count; m++) {
 		json_t *metric = json_object();
 		estimate_to_json(&comparison->overall[m], metric);
-		json_object_set_new(gain, comparison->metrics[m].key, metric);
+		json_object_set_new(gain, comparison->metrics[m]->key, metric);
 	}
 	return gain;
 }

@@ -1,6 +1,7 @@
 #include "optimize/trial.h"
 
 #include "base/progress.h"
+#include "bench/rounds.h"
 #include "optimize/workloads.h"
 #include "stats/sequential.h"
 
@@ -23,22 +24,21 @@ typedef struct {
 	const Loop *loop;
 	const GPtrArray *workloads;
 	const TrialRules *rules;
-	const Metric *metrics;
+	const Metric *const *metrics;
 	guint metric_count;
 	Rounds *rounds;
 	GPtrArray *overall; // A Sequential for each metric,
 	GPtrArray *each; // and for each metric of each workload.
 } Trial;
 
-const Metric *goal_metrics(Goal goal)
+const Metric *const *goal_metrics(Goal goal)
 {
-	static const Metric metrics[][MAX_METRICS + 1] = {
-		[GOAL_SPEED] = { { RUN_WALL_NS, "wall_seconds", "time" } },
-		[GOAL_STARTUP] = { { RUN_WALL_NS, "wall_seconds", "cold time" },
-				   { RUN_READ_BYTES, "read_bytes", "bytes read" } },
-		[GOAL_MEMORY] = { { RUN_PEAK_RSS_BYTES, "peak_rss_bytes", "peak RSS" } },
+	static const Metric *const by_goal[][MAX_METRICS + 1] = {
+		[GOAL_SPEED] = { &metrics[METRIC_WALL] },
+		[GOAL_STARTUP] = { &metrics[METRIC_WALL], &metrics[METRIC_READ_BYTES] },
+		[GOAL_MEMORY] = { &metrics[METRIC_PEAK_RSS] },
 	};
-	return metrics[goal];
+	return by_goal[goal];
 }
 
 void comparison_free(Comparison *comparison)
@@ -72,14 +72,14 @@ static void score_last_round(const Trial *trial)
 {
 	guint round = rounds_count(trial->rounds) - 1;
 	for (guint m = 0; m < trial->metric_count; m++) {
-		RunField field = trial->metrics[m].field;
+		const Metric *metric = trial->metrics[m];
 		double sum = 0;
 		double weights = 0;
 		for (guint w = 0; w < trial->workloads->len; w++) {
 			double weight = ((const Workload *)trial->workloads->pdata[w])->weight;
 			double log_ratio = sequential_log_ratio(
-				(double)rounds_run(trial->rounds, round, w * SIDES + CANDIDATE)->fields[field],
-				(double)rounds_run(trial->rounds, round, w * SIDES + BASELINE)->fields[field]);
+				metric_value(metric, rounds_run(trial->rounds, round, w * SIDES + CANDIDATE)),
+				metric_value(metric, rounds_run(trial->rounds, round, w * SIDES + BASELINE)));
 			sequential_add(test_of(trial, w, m), log_ratio);
 			sum += weight * log_ratio;
 			weights += weight;
@@ -159,9 +159,9 @@ static Comparison *conclude(const Trial *trial)
 					  .within_margin = true };
 		for (guint m = 0; m < trial->metric_count; m++) {
 			result.baseline[m] =
-				rounds_median(trial->rounds, w * SIDES + BASELINE, trial->metrics[m].field);
+				rounds_median(trial->rounds, w * SIDES + BASELINE, trial->metrics[m]);
 			result.candidate[m] =
-				rounds_median(trial->rounds, w * SIDES + CANDIDATE, trial->metrics[m].field);
+				rounds_median(trial->rounds, w * SIDES + CANDIDATE, trial->metrics[m]);
 			// These tests have the guard's margin, which is not the one for equivalence.
 			result.estimates[m] = sequential_estimate(test_of(trial, w, m));
 			result.estimates[m].verdict = estimate_verdict(&result.estimates[m], equivalence_margin);
@@ -189,13 +189,13 @@ Comparison *trial_run(const Loop *loop, const Variant *baseline, const Variant *
 			target_add(loop->target, workload_timed_job(loop, i % SIDES == CANDIDATE ? candidate : baseline,
 								    workloads->pdata[i / SIDES]));
 	g_autoptr(Rounds) rounds = rounds_new(loop->target, jobs, workloads->len * SIDES, SIDES);
-	const Metric *metrics = goal_metrics(loop->project->goal);
-	guint metric_count = metrics[1].name ? 2 : 1;
+	const Metric *const *judged = goal_metrics(loop->project->goal);
+	guint metric_count = judged[1] ? 2 : 1;
 	TrialRules shared = *rules;
 	shared.alpha /= metric_count;
 	g_autoptr(GPtrArray) overall = tests_new(metric_count, shared.alpha, equivalence_margin);
 	g_autoptr(GPtrArray) each = tests_new(workloads->len * metric_count, shared.alpha, GUARD_MARGIN);
-	Trial trial = { loop, workloads, &shared, metrics, metric_count, rounds, overall, each };
+	Trial trial = { loop, workloads, &shared, judged, metric_count, rounds, overall, each };
 
 	g_autoptr(GError) cause = NULL;
 	if (play(&trial, &cause))

@@ -1,7 +1,7 @@
 // One variant against another on a set of workloads, in shuffled rounds.
 #pragma once
 
-#include "bench/rounds.h"
+#include "bench/metrics.h"
 #include "optimize/loop.h"
 #include "stats/estimate.h"
 
@@ -9,14 +9,8 @@
 // No workload may be worse than the baseline by more than this.
 #define GUARD_MARGIN 0.02
 
-typedef struct {
-	RunField field;
-	const char *key; // In JSON.
-	const char *name;
-} Metric;
-
-// What a goal is judged by, ending with an empty one. The first gives the headline.
-const Metric *goal_metrics(Goal goal);
+// What a goal is judged by, ending with NULL. The first gives the headline.
+const Metric *const *goal_metrics(Goal goal);
 
 typedef struct {
 	const char *name;
@@ -27,7 +21,7 @@ typedef struct {
 } WorkloadResult;
 
 typedef struct {
-	const Metric *metrics;
+	const Metric *const *metrics;
 	guint metric_count;
 	Estimate overall[MAX_METRICS]; // The weighted geometric mean over the workloads.
 	GArray *workloads; // WorkloadResult

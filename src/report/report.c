@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-// One or the other.
+// A line; or a table, with the line that it is folded behind.
 typedef struct {
 	Table *table;
 	char *line;
@@ -19,7 +19,7 @@ static void block_free(void *pointer)
 Report *report_new(void)
 {
 	Report *report = g_new(Report, 1);
-	*report = (Report){ json_object(), g_ptr_array_new_with_free_func(block_free) };
+	*report = (Report){ json_object(), g_ptr_array_new_with_free_func(block_free), NULL };
 	return report;
 }
 
@@ -27,6 +27,7 @@ void report_free(Report *report)
 {
 	json_decref(report->json);
 	g_ptr_array_unref(report->blocks);
+	g_clear_pointer(&report->csv, table_free);
 	g_free(report);
 }
 
@@ -46,6 +47,11 @@ void report_line(Report *report, const char *format, ...)
 	g_ptr_array_add(report->blocks, g_memdup2(&block, sizeof block));
 }
 
+void report_fold(Report *report, const char *summary)
+{
+	((Block *)report->blocks->pdata[report->blocks->len - 1])->line = g_strdup(summary);
+}
+
 char *report_render_text(const Report *report)
 {
 	GString *out = g_string_new(NULL);
@@ -62,8 +68,36 @@ char *report_render_text(const Report *report)
 	return g_string_free(out, FALSE);
 }
 
+char *report_render_markdown(const Report *report)
+{
+	GString *out = g_string_new(NULL);
+	FOR_EACH(const Block, block, report->blocks) {
+		g_string_append(out, out->len ? "\n" : "");
+		if (!block->table) {
+			markdown_append(out, block->line);
+			g_string_append_c(out, '\n');
+			continue;
+		}
+		if (block->line)
+			g_string_append_printf(out, "<details><summary>%s</summary>\n\n", block->line);
+		table_render_markdown(block->table, out);
+		g_string_append(out, block->line ? "\n</details>\n" : "");
+	}
+	return g_string_free(out, FALSE);
+}
+
+char *report_render_csv(const Report *report)
+{
+	GString *out = g_string_new(NULL);
+	if (report->csv)
+		table_render_csv(report->csv, out);
+	return g_string_free(out, FALSE);
+}
+
 char *estimate_text(const Estimate *estimate)
 {
+	if (isnan(estimate->ratio))
+		return g_strdup("none: the baseline is 0");
 	if (estimate->low == 0 || isinf(estimate->high))
 		return g_strdup_printf("%.3f (no interval)", estimate->ratio);
 	return g_strdup_printf("%.3f (%.3f to %.3f)", estimate->ratio, estimate->low, estimate->high);
@@ -73,7 +107,7 @@ void estimate_to_json(const Estimate *estimate, json_t *object)
 {
 	json_object_set_new(object, "verdict", json_string(verdict_name(estimate->verdict)));
 	json_object_set_new(object, "ratio", json_finite(estimate->ratio));
-	json_object_set_new(object, "low", json_finite(estimate->low));
+	json_object_set_new(object, "low", json_finite(isinf(estimate->high) && estimate->low == 0 ? NAN : estimate->low));
 	json_object_set_new(object, "high", json_finite(estimate->high));
 	json_object_set_new(object, "rounds", json_integer(estimate->rounds));
 }

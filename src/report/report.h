@@ -8,6 +8,7 @@
 typedef struct {
 	json_t *json; // An object.
 	GPtrArray *blocks;
+	Table *csv; // Its figures in full, or NULL if it has none.
 } Report;
 
 Report *report_new(void);
@@ -17,7 +18,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 // The report owns the table.
 Table *report_table(Report *report, const char *const *headings);
 void report_line(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Puts the last table behind a @summary that opens it, where the format can.
+void report_fold(Report *report, const char *summary);
+
 char *report_render_text(const Report *report);
+char *report_render_markdown(const Report *report);
+char *report_render_csv(const Report *report);
 
 // "0.812 (0.794 to 0.831)"
 char *estimate_text(const Estimate *estimate);

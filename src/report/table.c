@@ -1,8 +1,10 @@
 #include "report/table.h"
 
+#include "base/text.h"
+
 struct Table {
 	guint columns;
-	bool *right_aligned;
+	char *styles; // For each column: '>', '`' or 0.
 	Strings *cells; // The headings first.
 };
 
@@ -10,18 +12,19 @@ Table *table_new(const char *const *headings)
 {
 	Table *table = g_new0(Table, 1);
 	table->columns = g_strv_length((char **)headings);
-	table->right_aligned = g_new(bool, table->columns);
+	table->styles = g_new0(char, table->columns);
 	table->cells = strings_new();
 	for (guint i = 0; i < table->columns; i++) {
-		table->right_aligned[i] = headings[i][0] == '>';
-		strings_add(table->cells, headings[i] + table->right_aligned[i]);
+		if (headings[i][0] == '>' || headings[i][0] == '`')
+			table->styles[i] = headings[i][0];
+		strings_add(table->cells, headings[i] + (table->styles[i] != 0));
 	}
 	return table;
 }
 
 void table_free(Table *table)
 {
-	g_free(table->right_aligned);
+	g_free(table->styles);
 	g_ptr_array_unref(table->cells);
 	g_free(table);
 }
@@ -54,6 +57,12 @@ static int display_width(const char *text)
 	return width;
 }
 
+static void append_spaces(GString *out, int count)
+{
+	for (; count > 0; count--)
+		g_string_append_c(out, ' ');
+}
+
 void table_render_text(const Table *table, GString *out)
 {
 	g_autofree int *widths = g_new0(int, table->columns);
@@ -64,12 +73,67 @@ void table_render_text(const Table *table, GString *out)
 		guint column = i % table->columns;
 		const char *cell = table->cells->pdata[i];
 		int padding = widths[column] - display_width(cell);
-		int before = table->right_aligned[column] ? padding : 0;
-		g_string_append_printf(out, "%*s%s%*s", before, "", cell, padding - before + 2, "");
+		int before = table->styles[column] == '>' ? padding : 0;
+		append_spaces(out, before);
+		g_string_append(out, cell);
+		append_spaces(out, padding - before + 2);
 		if (column + 1 == table->columns) {
 			while (out->len > 0 && out->str[out->len - 1] == ' ')
 				g_string_truncate(out, out->len - 1);
 			g_string_append_c(out, '\n');
 		}
+	}
+}
+
+void markdown_append(GString *out, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("\\`*_[]<>|&#~$@", *text))
+			g_string_append_c(out, '\\');
+		g_string_append_c(out, *text);
+	}
+}
+
+// The fence must be longer than any run of backticks inside it.
+static void append_code(GString *out, const char *text)
+{
+	size_t longest = 0;
+	for (const char *at = text; *at; at++)
+		longest = MAX(longest, strspn(at, "`"));
+	g_autofree char *fence = g_strnfill(longest + 1, '`');
+	g_autofree char *escaped = text_replace(text, "|", "\\|");
+	const char *gap = longest ? " " : "";
+	if (*text)
+		g_string_append_printf(out, "%s%s%s%s%s", fence, gap, escaped, gap, fence);
+}
+
+void table_render_markdown(const Table *table, GString *out)
+{
+	for (guint i = 0; i < table->cells->len; i++) {
+		guint column = i % table->columns;
+		g_string_append(out, "| ");
+		(table->styles[column] == '`' && i >= table->columns ? append_code : markdown_append)(out, table->cells->pdata[i]);
+		g_string_append(out, column + 1 < table->columns ? " " : " |\n");
+		for (guint rule = 0; i + 1 == table->columns && rule < table->columns; rule++)
+			g_string_append_printf(out, "%s%s", table->styles[rule] == '>' ? "|---:" : "|:---",
+					       rule + 1 < table->columns ? "" : "|\n");
+	}
+}
+
+static bool looks_like_formula(const char *cell)
+{
+	char *end;
+	g_ascii_strtod(cell, &end);
+	return *cell && strchr("=+-@", *cell) && *end != '\0';
+}
+
+void table_render_csv(const Table *table, GString *out)
+{
+	for (guint i = 0; i < table->cells->len; i++) {
+		const char *cell = table->cells->pdata[i];
+		const char *quote = strpbrk(cell, ",\"") ? "\"" : "";
+		g_autofree char *doubled = text_replace(cell, "\"", "\"\"");
+		g_string_append_printf(out, "%s%s%s%s%c", quote, looks_like_formula(cell) ? "'" : "", doubled, quote,
+				       (i + 1) % table->columns ? ',' : '\n');
 	}
 }

@@ -159,6 +159,8 @@ Estimate sequential_estimate(const Sequential *test)
 	guint rounds = test->log_ratios->len;
 	double median = stats_median(&g_array_index(test->log_ratios, double, 0), rounds);
 	// A bound, once shown, stands for good, so later rounds can carry the median past it.
+	if (median >= log_ratio_limit / 2)
+		return (Estimate){ sequential_verdict(test), NAN, 0, INFINITY, rounds };
 	return (Estimate){
 		.verdict = sequential_verdict(test),
 		.ratio = exp(median),

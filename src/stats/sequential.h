@@ -25,7 +25,7 @@ Verdict sequential_verdict(const Sequential *test);
 bool sequential_below_margin(const Sequential *test);
 bool sequential_above_margin(const Sequential *test);
 
-// Needs at least one round.
+// Needs at least one round. The ratio is NaN if the baseline is 0 and the candidate is not.
 Estimate sequential_estimate(const Sequential *test);
 // The fewest rounds in which a test with this @alpha can reach a verdict.
 unsigned sequential_least_rounds(double alpha);

@@ -30,3 +30,57 @@ double stats_median_deviation(const double *values, size_t count)
 		distances[i] = fabs(values[i] - median);
 	return stats_median(distances, count);
 }
+
+double stats_mean(const double *values, size_t count)
+{
+	double sum = 0;
+	for (size_t i = 0; i < count; i++)
+		sum += values[i];
+	return sum / (double)count;
+}
+
+double stats_standard_deviation(const double *values, size_t count)
+{
+	double mean = stats_mean(values, count);
+	double squares = 0;
+	for (size_t i = 0; i < count; i++)
+		squares += (values[i] - mean) * (values[i] - mean);
+	return count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
+}
+
+// The split of @sorted, with at least @least on each side, that explains most of its variance.
+static size_t best_split(const double *sorted, size_t count, size_t least)
+{
+	double mean = stats_mean(sorted, count);
+	double below = 0;
+	double most = -1;
+	size_t best = least;
+	for (size_t split = 1; split + least <= count; split++) {
+		below += sorted[split - 1] - mean;
+		double explained = below * below / (double)(split * (count - split));
+		if (split >= least && explained > most) {
+			most = explained;
+			best = split;
+		}
+	}
+	return best;
+}
+
+bool stats_find_clusters(const double *values, size_t count, Clusters *clusters)
+{
+	// Fewer than this are outliers, not a group.
+	size_t least = MAX(4, count / 10);
+	g_autofree double *logs = g_new(double, count);
+	for (size_t i = 0; i < count; i++)
+		logs[i] = log(fmax(values[i], DBL_MIN));
+	if (count < 2 * least)
+		return false;
+	stats_sort(logs, count);
+	size_t split = best_split(logs, count, least);
+	double low = stats_median(logs, split);
+	double high = stats_median(logs + split, count - split);
+	// The halves of a uniform distribution lie twice this far apart, and those of a normal one less.
+	double spread = stats_median_deviation(logs, split) + stats_median_deviation(logs + split, count - split);
+	*clusters = (Clusters){ exp(low), exp(high), count - split };
+	return high - low > 6 * spread && high - low > log(1.1);
+}

@@ -7,6 +7,7 @@ Job *job_new(const char *what, const char *command, const char *const *argv)
 {
 	Job *job = g_new0(Job, 1);
 	job->fields = strings_new();
+	job->outputs = strings_new();
 	job->what = g_strdup(what);
 	job->command = g_strdup(command);
 	job_wrap(job, argv);
@@ -25,6 +26,7 @@ Job *job_new_shell(const char *what, const char *command, const char *const *var
 void job_free(Job *job)
 {
 	g_ptr_array_unref(job->fields);
+	g_ptr_array_unref(job->outputs);
 	g_free(job->what);
 	g_free(job->command);
 	g_free(job);

@@ -8,6 +8,7 @@ typedef struct {
 	Strings *fields; // For the agent.
 	char *what; // For messages: "the build", "workload unpack".
 	char *command; // As the user wrote it.
+	Strings *outputs; // With JOB_FORWARD, that of each run that succeeded. The reader removes them.
 } Job;
 
 Job *job_new(const char *what, const char *command, const char *const *argv);

@@ -9,11 +9,16 @@
 
 #include <sys/stat.h>
 
+// Of longer output, at least the last half of this is kept.
+#define FORWARD_LIMIT (64 << 20)
+
 struct Target {
 	char *agent;
 	AgentLink *link;
 	GPtrArray *jobs;
 	guint64 busy_ns;
+	Strings *notices;
+	Strings *still_cached;
 };
 
 Target *target_open(const char *name, GError **error)
@@ -25,6 +30,8 @@ Target *target_open(const char *name, GError **error)
 	}
 	g_autoptr(Target) target = g_new0(Target, 1);
 	target->jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free);
+	target->notices = strings_new();
+	target->still_cached = strings_new();
 	target->agent = process_find_companion("rehone-agent", error);
 	target->link = target->agent ? agent_link_open(STRV(target->agent), error) : NULL;
 	return target->link ? g_steal_pointer(&target) : NULL;
@@ -34,6 +41,8 @@ void target_close(Target *target)
 {
 	g_clear_pointer(&target->link, agent_link_close);
 	g_ptr_array_unref(target->jobs);
+	g_ptr_array_unref(target->notices);
+	g_ptr_array_unref(target->still_cached);
 	g_free(target->agent);
 	g_free(target);
 }
@@ -46,6 +55,16 @@ const char *target_agent(const Target *target)
 double target_busy_seconds(const Target *target)
 {
 	return (double)target->busy_ns / 1e9;
+}
+
+const Strings *target_notices(const Target *target)
+{
+	return target->notices;
+}
+
+const Strings *target_files_still_cached(const Target *target)
+{
+	return target->still_cached;
 }
 
 guint target_add(Target *target, Job *job)
@@ -70,9 +89,18 @@ static const char *log_of(const Job *job)
 	return output && g_file_test(output, G_FILE_TEST_IS_REGULAR) ? output : NULL;
 }
 
+static char *describe_end(const Job *job, const Run *run)
+{
+	const char *until = fields_get(job->fields, JOB_UNTIL);
+	g_autofree char *time = text_duration((double)run->fields[RUN_WALL_NS] / 1e9);
+	g_autofree char *end = run->fields[RUN_TIMED_OUT] ? g_strconcat("timed out after ", time, NULL)
+							  : process_describe_end((int)run->fields[RUN_WAIT_STATUS]);
+	return until ? g_strdup_printf("%s without printing a line that matches '%s'", end, until) : g_steal_pointer(&end);
+}
+
 static bool fail_run(const Job *job, const Run *run, const char *piped, GError **error)
 {
-	g_autofree char *end = process_describe_end((int)run->fields[RUN_WAIT_STATUS]);
+	g_autofree char *end = describe_end(job, run);
 	g_autoptr(GString) message = g_string_new(NULL);
 	g_string_printf(message, "%s %s\n  $ %s", job->what, end, job->command);
 	const char *log = log_of(job);
@@ -102,32 +130,65 @@ static void request_runs(Target *target, const guint *jobs, size_t count)
 	agent_link_queue(target->link, request);
 }
 
+// The state of the answer to one request.
+typedef struct {
+	const guint *jobs; // The next to finish comes first.
+	GArray *runs;
+	GString *output;
+	GString *tail;
+	GError *failure;
+} Answer;
+
+static void take_run(Target *target, Answer *answer, const char *numbers)
+{
+	Run run = parse_run(numbers);
+	const Job *job = target->jobs->pdata[run.fields[RUN_JOB]];
+	g_array_append_val(answer->runs, run);
+	target->busy_ns += run.fields[RUN_WALL_NS];
+	answer->jobs++;
+	if (!run.fields[RUN_SUCCEEDED])
+		fail_run(job, &run, answer->tail->str, &answer->failure);
+	else if (fields_get(job->fields, JOB_FORWARD))
+		strings_add(job->outputs, answer->output->str);
+	g_string_truncate(answer->output, 0);
+}
+
+static void take_reply(Target *target, Answer *answer, const char *field)
+{
+	const char *value;
+	if ((value = field_value(field, REPLY_RAN))) {
+		take_run(target, answer, value);
+	} else if ((value = field_value(field, REPLY_OUTPUT))) {
+		if (answer->output->len > FORWARD_LIMIT)
+			g_string_erase(answer->output, 0, FORWARD_LIMIT / 2);
+		g_string_append(answer->output, value);
+	} else if ((value = field_value(field, REPLY_TAIL))) {
+		g_string_assign(answer->tail, value);
+	} else if ((value = field_value(field, REPLY_NOTICE))) {
+		strings_add(target->notices, value);
+	} else if ((value = field_value(field, REPLY_STAYED))) {
+		strings_add(target->still_cached, value);
+	} else if ((value = field_value(field, REPLY_ERROR))) {
+		const Job *job = target->jobs->pdata[*answer->jobs];
+		fail(&answer->failure, REHONE_ERROR_FAILED, "%s: %s\n  $ %s", job->what, value, job->command);
+	}
+}
+
 static bool run_jobs(Target *target, const guint *jobs, size_t count, bool tick, GArray *runs, GError **error)
 {
 	request_runs(target, jobs, count);
-	g_autoptr(GError) failure = NULL;
-	g_autofree char *piped = g_strdup("");
-	for (size_t finished = 0;;) {
+	g_autoptr(GString) output = g_string_new(NULL);
+	g_autoptr(GString) tail = g_string_new(NULL);
+	Answer answer = { jobs, runs, output, tail, NULL };
+	for (;;) {
 		g_autofree char *field = agent_link_receive(target->link, tick, error);
-		const char *value;
-		if (!field)
+		if (!field) {
+			g_clear_error(&answer.failure);
 			return false;
-		if (field_value(field, REPLY_DONE))
-			return !failure || fail_with(error, g_steal_pointer(&failure));
-		if ((value = field_value(field, REPLY_OUTPUT))) {
-			g_free(piped);
-			piped = g_strdup(value);
-		} else if ((value = field_value(field, REPLY_ERROR))) {
-			const Job *job = target->jobs->pdata[jobs[finished]];
-			fail(&failure, REHONE_ERROR_FAILED, "%s: %s\n  $ %s", job->what, value, job->command);
-		} else if ((value = field_value(field, REPLY_RAN))) {
-			Run run = parse_run(value);
-			g_array_append_val(runs, run);
-			target->busy_ns += run.fields[RUN_WALL_NS];
-			finished++;
-			if (!run.fields[RUN_SUCCEEDED])
-				fail_run(target->jobs->pdata[run.fields[RUN_JOB]], &run, piped, &failure);
 		}
+		if (field_value(field, REPLY_DONE))
+			return !answer.failure || fail_with(error, answer.failure);
+		take_reply(target, &answer, field);
 	}
 }
 

@@ -21,6 +21,10 @@ const char *target_agent(const Target *target);
 // The time that commands have run for so far.
 double target_busy_seconds(const Target *target);
 
+// What the agent has wanted the user to know, and the JOB_EVICT_SHARED files that stayed in the cache.
+const Strings *target_notices(const Target *target);
+const Strings *target_files_still_cached(const Target *target);
+
 // Takes ownership of @job, and returns the number by which it is run.
 guint target_add(Target *target, Job *job);
 // Runs jobs in the order given, undisturbed by us, and appends a Run for each to @runs. A job that fails ends the

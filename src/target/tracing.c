@@ -16,6 +16,7 @@ struct Tracing {
 	Strings *plan;
 	GPtrArray *binaries;
 	GArray *lives;
+	Strings *files;
 };
 
 static void traced_binary_free(void *pointer)
@@ -33,6 +34,7 @@ Tracing *tracing_new(const char *directory)
 	tracing->plan_path = g_build_filename(directory, "trace-plan", NULL);
 	tracing->events_path = g_build_filename(directory, "trace-events", NULL);
 	tracing->plan = strings_new();
+	tracing->files = strings_new();
 	tracing->binaries = g_ptr_array_new_with_free_func(traced_binary_free);
 	tracing->lives = g_array_new(FALSE, TRUE, sizeof(Life));
 	return tracing;
@@ -43,6 +45,7 @@ void tracing_free(Tracing *tracing)
 	g_free(tracing->plan_path);
 	g_free(tracing->events_path);
 	g_ptr_array_unref(tracing->plan);
+	g_ptr_array_unref(tracing->files);
 	g_ptr_array_unref(tracing->binaries);
 	g_array_unref(tracing->lives);
 	g_free(tracing);
@@ -81,6 +84,12 @@ bool tracing_add_binary(Tracing *tracing, const char *path, const char *symbols,
 	return true;
 }
 
+const Strings *tracing_list_files(Tracing *tracing)
+{
+	fields_add(tracing->plan, PLAN_LIST_FILES, "");
+	return tracing->files;
+}
+
 bool tracing_covers_all(const Tracing *tracing)
 {
 	FOR_EACH(const TracedBinary, binary, tracing->binaries)
@@ -92,6 +101,8 @@ bool tracing_covers_all(const Tracing *tracing)
 static bool read_event(Tracing *tracing, char *line)
 {
 	char kind = line[0];
+	if (kind == EVENT_FILE && strchr(line, '/'))
+		strings_add_once(tracing->files, strchr(line, '/'));
 	guint64 numbers[3];
 	line += kind != '\0';
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)

@@ -27,6 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tracing, tracing_free)
 // Traces the file @path, whose symbols are in the file @symbols: every function, or those in @only.
 bool tracing_add_binary(Tracing *tracing, const char *path, const char *symbols, const char *const *only,
 			GError **error);
+// Also lists the files that are mapped as code: programs and shared libraries. The list grows with each run.
+const Strings *tracing_list_files(Tracing *tracing);
 // Whether each binary has a breakpoint.
 bool tracing_covers_all(const Tracing *tracing);
 // Takes ownership of @job, runs it under the tracer and adds to what has been recorded.

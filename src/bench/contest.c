@@ -1,0 +1,180 @@
+#include "bench/contest.h"
+
+#include "base/text.h"
+#include "bench/reported.h"
+#include "bench/units.h"
+
+#include <math.h>
+
+static void entry_free(void *pointer)
+{
+	Entry *entry = pointer;
+	g_ptr_array_unref(entry->series);
+	g_clear_pointer(&entry->test, sequential_free);
+	g_clear_pointer(&entry->gate, sequential_free);
+	g_free(entry);
+}
+
+static double alpha_for(guint entry_count)
+{
+	return CONTEST_ALPHA / MAX(entry_count - 1, 1);
+}
+
+static void add_entry(Contest *contest, const Contender *contender, double alpha)
+{
+	const BenchOptions *options = contest->options;
+	Entry *entry = g_new0(Entry, 1);
+	entry->contender = contender;
+	entry->series = series_list_new();
+	for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++)
+		g_ptr_array_add(entry->series, series_new(metric->key, metric->unit));
+	if (contest->metric) {
+		entry->judged = entry->series->pdata[contest->metric - metrics];
+		entry->judged->higher_is_better = options->higher_is_better;
+	}
+	if (contest->entries->len > 0) {
+		entry->test = sequential_new(alpha, options->margin);
+		entry->gate = options->fail_threshold > 0 ? sequential_new(alpha, fmin(options->fail_threshold, 0.99)) : NULL;
+	}
+	g_ptr_array_add(contest->entries, entry);
+}
+
+Contest *contest_new(const BenchOptions *options, const GPtrArray *contenders, GError **error)
+{
+	g_autoptr(Contest) contest = g_new0(Contest, 1);
+	contest->options = options;
+	contest->entries = g_ptr_array_new_with_free_func(entry_free);
+	contest->notes = strings_new();
+	if (options->metric_pattern) {
+		g_autoptr(GError) cause = NULL;
+		if (!(contest->pattern = g_regex_new(options->metric_pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, &cause))) {
+			fail(error, REHONE_ERROR_INPUT, "--metric-pattern: %s", cause->message);
+			return NULL;
+		}
+	} else {
+		contest->metric = options->metric ? metric_find(options->metric) : &metrics[METRIC_WALL];
+	}
+	contest->metric_name = contest->metric ? contest->metric->name : options->metric ? options->metric : "value";
+	FOR_EACH(const Contender, contender, contenders)
+		add_entry(contest, contender, alpha_for(contenders->len));
+	return (contest->target = target_open(options->target, error)) ? g_steal_pointer(&contest) : NULL;
+}
+
+void contest_free(Contest *contest)
+{
+	g_clear_pointer(&contest->rounds, rounds_free);
+	g_clear_pointer(&contest->target, target_close);
+	g_ptr_array_unref(contest->entries);
+	g_clear_pointer(&contest->pattern, g_regex_unref);
+	g_ptr_array_unref(contest->notes);
+	g_free(contest);
+}
+
+static Series *find_reported(const Entry *entry, const char *name)
+{
+	for (guint i = METRIC_COUNT; i < entry->series->len; i++)
+		if (g_ascii_strcasecmp(((const Series *)entry->series->pdata[i])->name, name) == 0)
+			return entry->series->pdata[i];
+	return NULL;
+}
+
+static bool fail_unreported(const Contest *contest, const Entry *entry, const char *output, GError **error)
+{
+	g_autofree char *tail = text_quote_tail(output, strlen(output));
+	if (contest->pattern)
+		return fail(error, REHONE_ERROR_FAILED, "%s printed no number that matches '%s'\n  $ %s%s", entry->job->what,
+			    g_regex_get_pattern(contest->pattern), entry->job->command, tail);
+	g_autoptr(Strings) own = strings_new();
+	for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++)
+		strings_add(own, metric->option);
+	return fail(error, REHONE_ERROR_FAILED,
+		    "%s printed no line '%s: VALUE UNIT'. The nearest of rehone's own metrics is '%s'\n  $ %s%s", entry->job->what,
+		    contest->metric_name, text_nearest(contest->metric_name, strings_strv(own)), entry->job->command, tail);
+}
+
+// Every command's values are kept in the unit that the first one first used.
+static Series *reported_series(const Contest *contest, Entry *entry, const Reading *reading)
+{
+	Series *series = find_reported(entry, reading->name);
+	if (!series && contest->scored == 0) {
+		const Series *first = find_reported(contest_entry(contest, 0), reading->name);
+		series = series_new(reading->name, first ? first->unit : reading->unit);
+		series->higher_is_better |= first ? first->higher_is_better : reading->higher_is_better;
+		g_ptr_array_add(entry->series, series);
+	}
+	return series;
+}
+
+static bool take_reported(const Contest *contest, Entry *entry, const char *output, GError **error)
+{
+	g_autoptr(GArray) readings = reported_read(output, contest->pattern, contest->metric_name);
+	const Reading *judged = reported_find(readings, contest->metric_name);
+	if (!judged)
+		return fail_unreported(contest, entry, output, error);
+	for (guint i = 0; i < readings->len; i++) {
+		const Reading *reading = &g_array_index(readings, Reading, i);
+		Series *series = reported_series(contest, entry, reading);
+		if (series)
+			series_add(series, reading->value * unit_factor(reading->unit, series->unit));
+	}
+	entry->judged = find_reported(entry, contest->metric_name);
+	entry->judged->higher_is_better |= contest->options->higher_is_better;
+	return entry->judged->samples->len > contest->scored ||
+	       fail(error, REHONE_ERROR_FAILED, "%s gave %s in '%s', which cannot be compared with '%s'", entry->job->what,
+		    judged->name, judged->unit, entry->judged->unit);
+}
+
+static bool take_run(const Contest *contest, guint index, guint unread, GError **error)
+{
+	Entry *entry = contest_entry(contest, index);
+	const Run *run = rounds_run(contest->rounds, contest->scored, index);
+	for (size_t i = 0; i < METRIC_COUNT; i++)
+		series_add(entry->series->pdata[i], metric_value(&metrics[i], run));
+	if (!contest->metric)
+		return take_reported(contest, entry, entry->job->outputs->pdata[unread], error);
+	g_autofree char *reasons = entry->judged->samples->len > contest->scored ? NULL : strings_join(target_notices(contest->target), " ");
+	return !reasons || fail(error, REHONE_ERROR_FAILED, "%s cannot be measured here. %s", contest->metric_name, reasons);
+}
+
+bool contest_score(Contest *contest, GError **error)
+{
+	for (guint unread = 0; contest->scored < rounds_count(contest->rounds); unread++, contest->scored++) {
+		for (guint i = 0; i < contest->entries->len; i++)
+			if (!take_run(contest, i, unread, error))
+				return false;
+		double baseline = series_values(contest_entry(contest, 0)->judged)[contest->scored];
+		for (guint i = 1; i < contest->entries->len; i++) {
+			const Entry *entry = contest_entry(contest, i);
+			double log_ratio = sequential_log_ratio(series_values(entry->judged)[contest->scored], baseline);
+			sequential_add(entry->test, log_ratio);
+			if (entry->gate)
+				sequential_add(entry->gate, entry->judged->higher_is_better ? -log_ratio : log_ratio);
+		}
+	}
+	FOR_EACH(Entry, entry, contest->entries)
+		g_ptr_array_set_size(entry->job->outputs, 0);
+	return true;
+}
+
+bool contest_is_decided(const Contest *contest)
+{
+	FOR_EACH(const Entry, entry, contest->entries) {
+		Verdict verdict = entry->test ? series_orient(entry->judged, sequential_verdict(entry->test)) : VERDICT_EQUIVALENT;
+		bool gate_open = entry->gate && !sequential_below_margin(entry->gate) && !sequential_above_margin(entry->gate);
+		if (verdict == VERDICT_UNDECIDED || (verdict == VERDICT_SLOWER && gate_open))
+			return false;
+	}
+	return true;
+}
+
+guint contest_least_rounds(const Contest *contest)
+{
+	return sequential_least_rounds(alpha_for(contest->entries->len));
+}
+
+Estimate contest_estimate(const Entry *entry)
+{
+	Estimate estimate = sequential_estimate(entry->test);
+	estimate.verdict = series_orient(entry->judged, estimate.verdict);
+	return estimate;
+}
