@@ -141,8 +141,10 @@ static End await_event(const Job *job, pid_t child, uint64_t started_ns, Run *ru
 		abandon(child);
 	if (job->timeout_ns && run->fields[RUN_WALL_NS] >= job->timeout_ns)
 		return END_TIMED_OUT;
-	if (events[1].revents)
+	if (events[1].revents) {
+		cpus_release_agent();
 		output_drain();
+	}
 	if (output_matched())
 		return END_MATCHED;
 	return events[0].revents && reap(child, WNOHANG, run) ? END_EXITED : END_NONE;
@@ -174,7 +176,7 @@ static void await(const Job *job, pid_t child, uint64_t started_ns, Run *run)
 
 static bool start_and_await(const Job *job, const int streams[STREAM_COUNT], Run *run)
 {
-	char *program = job_find_program(job);
+	const char *program = job_find_program(job);
 	errno = 0;
 	if (!program)
 		return reply_error("%s: command not found", job->argv.items[0]);
@@ -183,15 +185,11 @@ static bool start_and_await(const Job *job, const int streams[STREAM_COUNT], Run
 	cpus_go_home();
 	uint64_t started_ns = now_ns();
 	pid_t child = start(job, program, streams);
-	int cause = errno;
-	cpus_release_agent();
-	errno = cause;
 	if (child > 0)
 		await(job, child, started_ns, run);
 	else
 		reply_error("cannot run %s", program);
 	counters_stop(job, run);
-	free(program);
 	return child > 0;
 }
 

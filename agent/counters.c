@@ -24,7 +24,7 @@ static const char *why_not(int error)
 		return "No hardware counters: they are not permitted. Set kernel.perf_event_paranoid to 2 or less.";
 	if (error == ENOSYS)
 		return "No hardware counters: the kernel was built without perf events.";
-	return "Hardware counters that are missing are not offered by this processor, or not to this virtual machine.";
+	return "Hardware counters are missing: this processor or virtual machine does not offer them.";
 }
 
 static int open_counter(const char *description)

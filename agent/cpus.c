@@ -12,9 +12,11 @@ static cpu_set_t for_agent;
 static cpu_set_t for_commands;
 static cpu_set_t home;
 static bool confined;
+static bool at_home;
 
 void cpus_choose_home(void)
 {
+	cpus_release_agent();
 	sched_getaffinity(0, sizeof for_agent, &for_agent);
 	if (!confined)
 		for_commands = for_agent;
@@ -27,7 +29,9 @@ void cpus_choose_home(void)
 
 void cpus_go_home(void)
 {
-	sched_setaffinity(0, sizeof home, &home);
+	if (!at_home)
+		sched_setaffinity(0, sizeof home, &home);
+	at_home = true;
 }
 
 void cpus_release_child(void)
@@ -37,7 +41,9 @@ void cpus_release_child(void)
 
 void cpus_release_agent(void)
 {
-	sched_setaffinity(0, sizeof for_agent, &for_agent);
+	if (at_home)
+		sched_setaffinity(0, sizeof for_agent, &for_agent);
+	at_home = false;
 }
 
 // Its capacity or, where the kernel gives none, its top frequency. 0 if neither is known.
@@ -113,6 +119,7 @@ bool cpus_apply(const Job *job)
 {
 	if (confined || (!job->cpus && !job->cpuset))
 		return true;
+	cpus_release_agent();
 	if (job->cpuset && !join_cpuset(job->cpuset))
 		return false;
 	cpus_choose_home();

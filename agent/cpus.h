@@ -13,4 +13,5 @@ void cpus_choose_home(void);
 void cpus_go_home(void);
 // Safe after vfork.
 void cpus_release_child(void);
+// For when the agent has work to do beside the command.
 void cpus_release_agent(void);

@@ -102,11 +102,11 @@ void job_describe(const char *field)
 		die("the agent does not know the request '%s'", field);
 }
 
-char *job_find_program(const Job *job)
+static const char *search_path(const Job *job)
 {
 	const char *name = job->argv.items[0];
 	if (strchr(name, '/'))
-		return format("%s", name);
+		return name;
 
 	const char *path = "/usr/bin:/bin";
 	for (size_t i = 0; i < job->environment.count; i++)
@@ -122,4 +122,11 @@ char *job_find_program(const Job *job)
 		if (path[length] == '\0')
 			return NULL;
 	}
+}
+
+const char *job_find_program(const Job *job)
+{
+	if (!job->program)
+		jobs[job->number]->program = search_path(job);
+	return job->program;
 }

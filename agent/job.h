@@ -8,6 +8,7 @@
 typedef struct {
 	unsigned number;
 	List argv;
+	const char *program;
 	List environment;
 	const char *directory;
 	const char *input;
@@ -38,5 +39,5 @@ void job_add(void);
 void job_describe(const char *field);
 // Dies if there is none.
 const Job *job_find(unsigned long number);
-// The file that the job's first word names, by its own PATH, or NULL. The caller frees it.
-char *job_find_program(const Job *job);
+// The file that the job's first word names, by its own PATH, or NULL. It is looked for until it is found.
+const char *job_find_program(const Job *job);

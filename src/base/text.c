@@ -143,9 +143,11 @@ static char *with_unit(double value, const char *unit)
 
 char *text_duration(double seconds)
 {
+	if (seconds == 0)
+		return g_strdup("0 s");
 	if (seconds >= 120)
 		return with_unit(seconds / 60, "min");
-	if (seconds >= 1 || seconds == 0)
+	if (seconds >= 1)
 		return with_unit(seconds, "s");
 	if (seconds >= 1e-3)
 		return with_unit(seconds * 1e3, "ms");
