@@ -62,8 +62,9 @@ static bool convert(Series *series, const Series *like)
 		return false;
 	for (guint i = 0; i < series->samples->len; i++)
 		g_array_index(series->samples, double, i) *= factor;
+	char *unit = g_strdup(like->unit);
 	g_free(series->unit);
-	series->unit = g_strdup(like->unit);
+	series->unit = unit;
 	return true;
 }
 

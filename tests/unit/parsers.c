@@ -1,6 +1,7 @@
 // Feeds each parser a good file, then damaged copies of it. Under ASan, any stray read ends the test.
 #include "base/files.h"
 #include "base/process.h"
+#include "bench/changes.h"
 #include "elf/objects.h"
 #include "order/link_map.h"
 #include "pgo/gcov.h"
@@ -61,6 +62,13 @@ static bool parse_config(const char *path G_GNUC_UNUSED, GError **error)
 	return config_load(project, error);
 }
 
+static bool parse_results(const char *path, GError **error)
+{
+	g_autoptr(Results) results = results_load(path, NULL, error);
+	g_autoptr(Changes) changes = results ? changes_find(results, results, 0.01, 1) : NULL;
+	return changes != NULL;
+}
+
 #define PROGRAM                                                                                                        \
 	"echo 'static int f(int x) { return x; } int (*volatile p)(int) = f; int main(void) { return p(0); }' >a.c "   \
 	"&& "
@@ -73,6 +81,10 @@ static const Parser parsers[] = {
 	  parse_indexed },
 	{ "gcda", PROGRAM "gcc -fprofile-generate a.c && ./a.out", "a.gcda", parse_gcov },
 	{ "archive", PROGRAM "gcc -c a.c -o a_name_of_some_length.o && ar rc a.a *.o", "a.a", parse_archive },
+	{ "hyperfine", "hyperfine -N -r 5 --export-json results true", "results", parse_results },
+	{ "google", "echo '{\"benchmarks\": [{\"name\": \"\\ud83d\\ude00/a\", \"real_time\": 1e3, \"x\": NaN}]}' >results", "results", parse_results },
+	{ "jmh", "echo '[{\"benchmark\": \"a\", \"primaryMetric\": {\"rawDataHistogram\": [[[[1, 2]]], [[[3, 4]]]]}}]' >results", "results", parse_results },
+	{ "csv", "printf '\"a,\"\"b\",1,2.5\\nc/d,3\\n' >results", "results", parse_results },
 	{ "link_map", PROGRAM "gcc -ffunction-sections a.c -Wl,-Map=a.map", "a.map", parse_link_map },
 	{ "config",
 	  "printf 'binary: [a, &b b]\\ntrain:\\n- {command: *b, env: {A: b}, weight: 2}\\n- c\\nbudget: 1m\\n' "

@@ -1,4 +1,6 @@
+#include "stats/ranks.h"
 #include "stats/sequential.h"
+#include "stats/summary.h"
 #include "unit.h"
 
 #include <math.h>
@@ -71,8 +73,69 @@ static void test_exact_values(void)
 	g_assert_cmpfloat_with_epsilon(estimate.high, 1, 1e-6);
 }
 
+// The critical values are those of the published two-sided 5% table.
+static void test_rank_interval_equals_that_from_listing_all_pairs(void)
+{
+	static const struct {
+		size_t n, m, critical;
+	} table[] = { { 4, 4, 0 }, { 5, 8, 6 }, { 10, 10, 23 }, { 20, 20, 127 }, { 3, 20, 8 } };
+	g_autoptr(GRand) random = g_rand_new_with_seed(7);
+	g_autoptr(RankTest) test = rank_test_new(0.05, 0);
+	g_assert_false(rank_test_can_decide(test, 3, 4));
+	for (size_t trial = 0; trial < 200; trial++) {
+		size_t n = table[trial % G_N_ELEMENTS(table)].n;
+		size_t m = table[trial % G_N_ELEMENTS(table)].m;
+		size_t critical = table[trial % G_N_ELEMENTS(table)].critical;
+		double values[40];
+		double ratios[400];
+		for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+			values[i] = g_rand_int_range(random, 1, trial % 2 ? 6 : 1000000);
+		for (size_t i = 0; i < n * m; i++)
+			ratios[i] = values[n + i / n] / values[i % n];
+		stats_sort(ratios, n * m);
+		Estimate estimate = rank_test_compare(test, values, n, values + n, m);
+		g_assert_cmpfloat_with_epsilon(estimate.low / ratios[critical], 1, 1e-9);
+		g_assert_cmpfloat_with_epsilon(estimate.high / ratios[n * m - 1 - critical], 1, 1e-9);
+		g_assert_cmpfloat_with_epsilon(estimate.ratio / sqrt(ratios[(n * m - 1) / 2] * ratios[n * m / 2]), 1, 1e-9);
+	}
+}
+
+static void test_rank_test_keeps_its_error_rate(void)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(8);
+	g_autoptr(RankTest) test = rank_test_new(0.05, 0);
+	for (size_t count = 30; count <= 60; count += 30) {
+		int winners = 0;
+		for (int trial = 0; trial < 2000; trial++) {
+			double values[120];
+			for (size_t i = 0; i < 2 * count; i++)
+				values[i] = exp(hostile_noise(random));
+			winners += rank_test_compare(test, values, count, values + count, count).verdict != VERDICT_UNDECIDED;
+		}
+		g_assert_cmpint(winners, >, 70);
+		g_assert_cmpint(winners, <, 125);
+	}
+}
+
+static void test_clusters_are_not_seen_in_plain_noise(void)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(9);
+	int seen[2] = { 0 };
+	for (int trial = 0; trial < 400; trial++) {
+		double values[40];
+		for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+			values[i] = trial % 2 ? exp(0.02 * normal(random)) * (i % 3 ? 1 : 1.5) : exp(0.2 * normal(random));
+		seen[trial % 2] += stats_find_clusters(values, G_N_ELEMENTS(values), &(Clusters){ 0 });
+	}
+	g_assert_cmpint(seen[0], <=, 2);
+	g_assert_cmpint(seen[1], ==, 200);
+}
+
 void add_statistics_tests(void)
 {
+	g_test_add_func("/statistics/rank_interval", test_rank_interval_equals_that_from_listing_all_pairs);
+	g_test_add_func("/statistics/rank_test_keeps_its_error_rate", test_rank_test_keeps_its_error_rate);
+	g_test_add_func("/statistics/clusters_are_not_seen_in_plain_noise", test_clusters_are_not_seen_in_plain_noise);
 	g_test_add_func("/statistics/equal_programs_seldom_get_a_winner", test_equal_programs_seldom_get_a_winner);
 	g_test_add_func("/statistics/a_real_gain_is_found_and_bounded", test_a_real_gain_is_found_and_bounded);
 	g_test_add_func("/statistics/exact_values", test_exact_values);

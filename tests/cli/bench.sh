@@ -1,0 +1,308 @@
+# shellcheck shell=bash disable=SC2016
+# Measuring commands. Most tests have the workload report its own figure, so that a busy machine changes nothing.
+
+# script NAME BODY: a script that has the number of its earlier calls in $calls.
+script() {
+	printf '#!/bin/sh\nread -r calls <%s.calls\necho $((calls + 1)) >%s.calls\n%s\n' "$1" "$1" "$2" >"$1"
+	echo 0 >"$1.calls"
+	chmod +x "$1"
+}
+
+test_verdicts() {
+	ends 0 bench 'sleep 0.03' 'sleep 0.09' 'true'
+	holds '.comparisons | map(.verdict) == ["slower", "faster"] and all(.low <= .ratio and .ratio <= .high and .rounds < 40)'
+	holds '.comparisons[0].ratio | . > 2 and . < 3.2'
+	prints '^#2 +slower'
+	ends 0 bench --metric t 'echo t: 100 ms' 'echo t: 0.1005 s'
+	holds '.comparisons[0] | .verdict == "equivalent" and .rounds == 8 and (.ratio - 1.005 | fabs) < 1e-9'
+	ends 0 bench --metric t --margin 0.1% 'echo t: 100 ms' 'echo t: 0.1005 s'
+	holds '.comparisons[0].verdict == "slower"'
+}
+
+test_more_comparisons_need_more_evidence() {
+	ends 0 bench --metric t -P n 1 9 'echo t: {n}'
+	holds '.comparisons | length == 8 and all(.verdict == "slower" and .rounds == 11)'
+}
+
+test_limits_end_in_undecided() {
+	ends 0 bench --max-rounds 5 true 'sleep 0.02'
+	holds '.comparisons[0] | .verdict == "undecided" and .rounds == 5 and .low == null and .high == null'
+	prints 'No verdict is possible before 8 rounds'
+	ends 0 bench --max-time 0.3 'sleep 0.1' 'sleep 0.1'
+	holds '.comparisons[0] | .verdict == "undecided" and .rounds <= 2'
+}
+
+test_rounds_are_shuffled() {
+	ends 0 bench -r 200 'echo 0 >>order' 'echo 1 >>order' 'echo 2 >>order'
+	same "$(json '.order | join(" ")')" "$(xargs <order)"
+	same "$(xargs -n 3 <order | sort -u | wc -l)" 6
+}
+
+# Each try may give a false winner once in 20, so this asks for most of several.
+finds_no_winner() {
+	local try winners=0
+	for try in 1 2 3 4 5 6 7; do
+		script same "$1"
+		ends 0 bench --metric t --max-rounds 60 ./same ./same >/dev/null
+		[[ $(json '.comparisons[0].verdict') == @(undecided|equivalent) ]] || winners=$((winners + 1))
+	done
+	[ "$winners" -le 2 ] || fail "$winners winners in $try tries"
+}
+
+test_drift_gives_no_winner() {
+	finds_no_winner 'echo "t: $((5000 + 200 * calls)) us"'
+}
+
+test_odd_calls_being_slow_gives_no_winner() {
+	finds_no_winner 'echo "t: $((10 + 5 * (calls % 2))) ms"'
+	prints 'The runs of #1 fall into two clusters: [0-9]+ near 10.0 ms, and [0-9]+ near 15.0 ms'
+}
+
+test_rare_stalls_are_pointed_out() {
+	script stalls 'echo "t: $((calls % 10 == 9 ? 300 : 97)) ms"'
+	ends 0 bench --metric t -r 40 'echo t: 100 ms' ./stalls
+	holds '.comparisons[0] | .verdict == "faster" and (.total_ratio - 1.173 | fabs) < 1e-9'
+	prints 'The total disagrees with the verdict'
+	prints 'The worst runs disagree with the verdict: 300 ms for #2, and 100 ms for #1'
+}
+
+test_exports_of_degenerate_runs_hold_no_nan() {
+	local options
+	for options in '-r 1' '-r 9 --metric major-faults' '-r 9 --metric zero'; do
+		# shellcheck disable=SC2086
+		ends 0 bench $options --export-csv out.csv --export-markdown out.md 'echo zero: 0' 'echo zero: 0'
+		never grep -iwE 'nan|inf|infinity' "$HERE/result.json" out.csv out.md "$HERE/stdout"
+		same "$(wc -l <out.csv)" 3
+		grep -q 'echo zero' out.md
+	done
+	holds '.comparisons[0] | .verdict == "equivalent" and .ratio == 1'
+	ends 0 bench --metric n 'echo n: 0' 'echo n: 5'
+	holds '.comparisons[0] | .verdict == "slower" and .ratio == null'
+	never grep -iwE 'nan|inf' "$HERE/stdout"
+}
+
+test_peak_memory_belongs_to_each_command() {
+	local hungry='dd if=/dev/zero of=/dev/null bs=200M count=1'
+	ends 0 bench -r 2 "$hungry" true "$hungry"
+	holds '.results | map(.memory_usage_byte | max) | .[0] > 200e6 and .[1] < 4e6 and .[2] > 200e6'
+	ends 0 bench --metric rss true "$hungry"
+	holds '.comparisons[0] | .verdict == "slower" and .ratio > 50'
+	prints '^#2 +more'
+}
+
+test_every_metric_is_reported() {
+	ends 0 bench -r 3 'sleep 0.01'
+	holds '.results[0] | has("command", "mean", "stddev", "median", "user", "system", "min", "max") and
+		(.times | length) == 3 and .exit_codes == [0, 0, 0] and .min >= 0.01'
+	holds '.results[0].metrics | .minor_faults.median > 10 and .context_switches.median >= 1 and has("major_faults", "read_bytes")'
+	holds '.results[0].metrics.instructions.median > 1000 or (.notes | any(test("ardware counters")))'
+	holds '.comparisons == []'
+}
+
+# This machine may have no hardware counters, but the kernel's own go the same way: 1 2 is page faults.
+test_counters_cover_child_processes_and_one_run() {
+	local run
+	run=$(printf 'job=\0counter=1 2\0arg=sh\0arg=-c\0arg=dd if=/dev/zero of=/dev/null bs=1M count=1; true\0run=0 0\0' |
+		cat - <(sleep 2) | rehone-agent | tr '\0' '\n' | tail -n 2 | head -n 1)
+	read -ra run <<<"$run"
+	[ "${run[13]}" != 18446744073709551615 ] || skip "perf events are not permitted"
+	# They leave out the faults that the kernel takes.
+	[[ ${run[13]} -gt 80 && ${run[13]} -le ${run[10]} ]] || fail "counted ${run[13]} faults of ${run[10]}"
+}
+
+test_output_is_not_sent_to_dev_null() {
+	ends 0 bench -r 1 '[ /dev/stdout -ef /dev/null ] || echo worked >>log; head -c 5000000 /dev/zero'
+	ends 0 bench -r 1 --output null '[ /dev/stdout -ef /dev/null ] || echo worked >>log'
+	same "$(cat log)" worked
+}
+
+test_a_timeout_leaves_no_process_and_no_sample() {
+	local started=$SECONDS pid
+	ends 3 bench -i --timeout 1 "sh -c 'sleep 60 & echo \$! >pids; setsid sleep 60 & echo \$! >>pids; wait'"
+	says 'command 1 timed out after 1'
+	holds '.results == null'
+	[ $((SECONDS - started)) -lt 10 ]
+	while read -r pid; do never test -e "/proc/$pid"; done <pids
+}
+
+test_a_failing_run_ends_the_comparison() {
+	script flaky '[ "$calls" -lt 3 ] || { echo out of luck >&2; exit 7; }'
+	ends 3 bench -r 10 --cleanup 'touch cleaned' true ./flaky
+	says 'command 2 exited with status 7'
+	says '^  \| out of luck'
+	holds '.results == null'
+	test -e cleaned
+	ends 0 bench -r 3 -i ./flaky 'sh -c "kill -9 \$\$"'
+	holds '.results | map(.exit_codes) == [[7, 7, 7], [137, 137, 137]]'
+	prints '#1 failed in 3 of its 3 runs'
+	ends 3 bench -i no-such-program
+	says 'command not found'
+}
+
+test_ctrl_c_reports_the_rounds_finished() {
+	local status=0
+	script slow '[ "$calls" -lt 3 ] || { echo $$ >pid; exec sleep 60; }; sleep 0.06'
+	env --default-signal rehone bench -r 100 --json "$HERE/result.json" true ./slow >"$HERE/stdout" &
+	wait_for test -s pid
+	kill -INT $!
+	wait $! || status=$?
+	same "$status" 130
+	prints '^3 shuffled rounds'
+	holds '.results | map(.times | length) == [3, 3]'
+	never test -e "/proc/$(cat pid)"
+}
+
+test_a_workload_reports_its_own_metrics() {
+	ends 0 bench --metric speed 'printf "noise\nspeed: 1,000 ops/s\r\nsize: 3 KiB\n"' 'echo speed: 2 ops/ms'
+	holds '.comparisons[0] | .verdict == "faster" and (.ratio - 2 | fabs) < 1e-9'
+	holds '.results[0].metrics | .speed.median == 1000 and .size.unit == "KiB"'
+	ends 0 bench --metric score 'echo score: 5' 'echo score: 9'
+	holds '.comparisons[0].verdict == "slower"'
+	ends 0 bench --metric score --higher-is-better 'echo score: 5' 'echo score: 9'
+	holds '.comparisons[0].verdict == "faster"'
+	ends 0 bench --metric score "echo 'score: 5 points (higher is better)'" 'echo score: 4 points'
+	holds '.comparisons[0].verdict == "slower"'
+	ends 0 bench --metric-pattern 'took (\d+)(\w+)' 'echo took 20ms in all; seq 100000' 'echo took 1s'
+	holds '.comparisons[0].ratio - 50 | fabs < 1e-9'
+
+	ends 3 bench --metric wal 'echo other: 1'
+	says "printed no line 'wal: VALUE UNIT'. The nearest of rehone's own metrics is 'wall'"
+	ends 3 bench --metric t 'echo t: 1,5 ms'
+	ends 3 bench --metric t 'echo t: 1 ms' 'echo t: 1 KiB'
+	says 'cannot be compared'
+}
+
+test_fail_if_slower() {
+	ends 1 bench --metric t --fail-if-slower 2% 'echo t: 100' 'echo t: 103'
+	says 'command 2 is slower than command 1 by more than 2%'
+	holds '.comparisons[0].verdict == "slower"'
+	ends 0 bench --metric t --fail-if-slower 5% 'echo t: 100' 'echo t: 103'
+	ends 1 bench --metric t --fail-if-slower 0.5% 'echo t: 1000' 'echo t: 1008'
+	ends 1 bench --metric t --fail-if-slower 2% 'echo t: 100 ops/s' 'echo t: 90 ops/s'
+	ends 2 bench --metric t --fail-if-slower 2% -r 3 'echo t: 100' 'echo t: 200'
+	says 'cannot fail in 3 rounds'
+	ends 2 bench --fail-if-slower 0.02 true true
+	says 'Write the % sign'
+}
+
+test_until_times_a_server_that_does_not_flush() {
+	printf '#include <stdio.h>\n#include <unistd.h>\nint main(void) { puts("starting"); usleep(50000);
+		printf("\\033[32mready\\033[0m on 8080\\n"); fork(); pause(); }' | gcc -x c - -o "server$$"
+	ends 0 bench -r 3 --timeout 20 --until '^ready on \d+$' "./server$$"
+	holds '.results[0] | .min > 0.05 and .max < 5 and .exit_codes == [0, 0, 0]'
+	never pgrep -x "server$$"
+	ends 3 bench --until ready 'echo giving up'
+	says "exited with status 0 without printing a line that matches 'ready'"
+}
+
+write_program_with_library() {
+	[ "$(stat -f -c %T .)" != tmpfs ] || skip "the build directory is in memory"
+	echo 'const char table[4000000] = { 1 }; int sum(void) { int s = 0; for (int i = 0; i < 4000000; i += 4096) s += ((volatile char *)table)[i]; return s; }' |
+		gcc -x c -shared -fPIC - -o libtable.so
+	printf '#include <unistd.h>\nint sum(void); int main(int c, char **v) { if (c > 1) pause(); return sum() - 1; }' |
+		gcc -x c - -o app -L. -ltable -Wl,-rpath,"$PWD"
+	cp app twin
+}
+
+test_cold_evicts_programs_libraries_and_named_files() {
+	write_program_with_library
+	printf '#!/bin/sh\n./app && cat data\n' >wrapper
+	chmod +x wrapper
+	head -c 3000000 /dev/urandom >data
+	ends 0 bench -r 2 ./wrapper
+	holds '.cold == false and .results[0].metrics.read_bytes.values[1] < 1e6'
+	ends 0 bench -r 3 --cold ./wrapper
+	holds '.cold and (.results[0].metrics.read_bytes.values | min > 4e6)'
+	prints 'hold these system files in the cache: .*libc'
+	ends 0 bench -r 3 --cold --evict data ./wrapper
+	holds '.results[0].metrics.read_bytes.values | min > 7e6'
+}
+
+test_a_run_that_is_not_cold_is_never_labelled_cold() {
+	write_program_with_library
+	ends 3 bench --cold --setup './twin wait & sleep 0.3' ./app
+	says 'a cold start is not possible: .*libtable.so stays in the page cache'
+	holds '.cold == null'
+	[ "$(stat -f -c %T /dev/shm)" = tmpfs ] || return 0
+	local file
+	file=$(mktemp -p /dev/shm)
+	echo data >"$file"
+	ends 3 bench --cold --evict "$file" ./app
+	rm "$file"
+	says 'lives in memory'
+}
+
+# The kernel hides what is cached of another user's files.
+test_cold_without_root() {
+	[ "$(id -u)" = 0 ] || skip "only root can make a file that is another user's"
+	write_program_with_library
+	local as_nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+	"${as_nobody[@]}" rehone --version || skip "other users cannot reach the build directory"
+	sync app libtable.so
+	exits 0 "${as_nobody[@]}" rehone bench -r 3 --cold --json - ./app
+	jq -e '.cold and (.results[0].metrics.read_bytes.values | min > 4e6)' "$HERE/stdout"
+	exits 3 "${as_nobody[@]}" rehone bench --cold --setup './twin wait & sleep 0.3' ./app
+	says 'libtable.so stays in the page cache'
+}
+
+test_cores() {
+	local last
+	last=$(grep Cpus_allowed_list /proc/self/status | grep -oE '[0-9]+$')
+	ends 0 bench -r 2 --cpu "$last" --show-output 'grep Cpus_allowed_list /proc/self/status'
+	prints "list:\s+$last$"
+	ends 0 bench -r 2 --show-output nproc nproc
+	same "$(head -n 4 "$HERE/stdout" | sort -u)" "$(nproc)"
+	ends 0 bench -r 1 --cpu big true
+	ends 3 bench --cpu 999 true
+	says 'core 999 is absent'
+	ends 2 bench --cpu fast true
+	ends 3 bench --cpuset no-such-set true
+	says 'there is no cpuset no-such-set'
+}
+
+test_the_flags_of_hyperfine() {
+	echo input >in
+	ends 0 bench -w 1 -r 2 --setup 'echo setup >>log' --prepare 'echo prepare >>log' --conclude 'echo conclude >>log' \
+		--cleanup 'echo cleanup >>log' --input in --output out -n named 'tee -a log'
+	same "$(xargs <log)" "setup $(printf 'prepare input conclude %.0s' 1 2 3)cleanup"
+	same "$(cat out)" input
+	holds '.results[0] | .command == "named" and (.times | length) == 2'
+
+	ends 0 bench -r 1 -L word 'a,b\,c' -P n 0.5 1 -D 0.25 --export-csv out.csv --show-output 'echo {word} {n} {other}'
+	holds '.results | length == 6 and .[5].command == "echo b,c 1.00 {other}" and .[5].parameters == {word: "b,c", n: "1.00"}'
+	prints '^a 0.75 \{other\}$'
+	same "$(head -n 1 out.csv)" command,mean,stddev,median,user,system,min,max,parameter_word,parameter_n
+
+	ends 0 bench -r 1 -N --show-output 'echo $HOME "a  b" | cat'
+	prints '^\$HOME a  b \| cat$'
+	ends 0 bench -r 1 -S 'bash --norc' --show-output 'echo ${BASH_VERSION:+bash}'
+	prints '^bash$'
+	ends 0 bench -r 1 -p 'echo 1 >x' -p 'echo 2 >x' 'grep 1 x' 'grep 2 x'
+	ends 2 bench -p a -p b true true true
+}
+
+test_a_setup_that_differs_is_not_undone_by_the_next() {
+	ends 0 bench --metric t -L n 1,5 --setup 'echo t: {n} >built' --cleanup 'rm built' 'cat built'
+	holds '.comparisons[0].ratio - 5 | fabs < 1e-9'
+	holds '.results[1].command == "cat built (n = 5)"'
+}
+
+test_a_server_from_setup_lasts_until_the_end() {
+	ends 0 bench -r 3 --setup 'yes & echo $! >pid; kill -STOP $!' 'kill -0 $(cat pid)'
+	never test -e "/proc/$(cat pid)"
+}
+
+test_simple_commands_run_without_a_shell() {
+	script parent 'cat /proc/$PPID/comm'
+	ends 0 bench -r 1 --show-output "./parent 'an argument'"
+	prints '^rehone-agent$'
+	never grep 'start of sh' "$HERE/stdout"
+	ends 0 bench -r 1 true 'true && true'
+	prints 'The figures include the start of sh'
+}
+
+test_names_stay_text() {
+	ends 0 bench -r 1 -n '=SUM(1,"2")' -n 'a|`b`<i>' --export-csv out.csv --export-markdown out.md true true
+	grep -F "\"'=SUM(1,\"\"2\"\")\"," out.csv
+	grep -F '| `` a\|`b`<i> `` |' out.md
+}

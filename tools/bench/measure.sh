@@ -1,0 +1,93 @@
+#!/usr/bin/env bash
+# measure.sh [CASE...]: `rehone bench` and `compare` beside hyperfine.
+# shellcheck disable=SC2016 # jq and awk expand these.
+set -euo pipefail
+# shellcheck source=tools/packages.sh
+. tools/packages.sh
+install_packages hyperfine jq
+export PATH=$PWD/build:$PATH
+mkdir -p build/bench/measure
+gcc -O2 -o build/bench/measure/spin tools/bench/spin.c -lm
+cd build/bench/measure
+
+# A program against itself. Its work is fixed, so it feels all the machine's noise.
+false_verdicts() {
+	local program='./spin steps 300000' ours=0 theirs=0 tries=${TRIES:-200} try
+	for ((try = 0; try < tries; try++)); do
+		[[ $(rehone bench --max-rounds 300 --json - "$program" "$program" | jq -r '.comparisons[0].verdict') != @(faster|slower) ]] ||
+			ours=$((ours + 1))
+		hyperfine -N --runs 100 --export-json same.json "$program" "$program" >/dev/null 2>&1
+		theirs=$((theirs + $(jq '.results | (.[0].mean - .[1].mean | fabs) / (map(.stddev * .stddev / 100) | add | sqrt) |
+			if . > 1.97 then 1 else 0 end' same.json)))
+	done
+	echo "false verdicts in $tries comparisons, $1: rehone $ours; a t-test on hyperfine's runs $theirs"
+}
+
+case_quiet() { false_verdicts 'with no load'; }
+
+case_load() {
+	local loaders=() core
+	for ((core = 0; core < $(nproc); core++)); do
+		while ./spin ms $((RANDOM % 400 + 20)) 0; do sleep "0.$((RANDOM % 4))$((RANDOM % 10))"; done &
+		loaders+=($!)
+	done
+	# shellcheck disable=SC2064 # The list is complete.
+	trap "kill ${loaders[*]}" EXIT
+	false_verdicts 'with a load coming and going'
+}
+
+case_power() {
+	local found=0 try started=$EPOCHREALTIME programs=('./spin ms 50 2' './spin ms 51.5 2')
+	for ((try = 0; try < 40; try++)); do
+		[ "$(rehone bench --json - "${programs[@]}" | jq -r '.comparisons[0].verdict')" != slower ] || found=$((found + 1))
+	done
+	local middle=$EPOCHREALTIME
+	hyperfine "${programs[@]}" >/dev/null 2>&1
+	awk -v found=$found -v a="$started" -v b="$middle" -v c="$EPOCHREALTIME" 'BEGIN {
+		printf "3%% in 50 ms with 2%% noise: found in %d of 40 tries, in %.2f s each; hyperfine runs for %.2f s\n", found, (b - a) / 40, c - b }'
+}
+
+case_overhead() {
+	rehone bench --runs 20 --json overhead.json --conclude 'jq .results[0].median true.json >>theirs' \
+		--conclude 'jq .results[0].median true.json >>ours' --setup 'rm -f ours theirs' \
+		'hyperfine -N --runs 1000 --export-json true.json true' 'rehone bench --runs 1000 --json true.json true' >/dev/null
+	jq -rn --slurpfile ours ours --slurpfile theirs theirs --slurpfile all overhead.json '
+		def us: sort | .[length / 2 | floor] * 1e6 | round;
+		"time reported for true: rehone \($ours | us) us, hyperfine -N \($theirs | us) us",
+		($all[0].results | map(.median * 1000 | round) | "1,000 runs take: rehone \(.[1]) ms, hyperfine -N \(.[0]) ms")'
+}
+
+# write_results FORMAT BENCHMARKS SEED
+write_results() {
+	awk -v format="$1" -v count="$2" -v seed="$3" 'BEGIN {
+		srand(seed)
+		printf "{\"%s\": [", format == "google" ? "benchmarks" : "results"
+		for (b = 0; b < count; b++) {
+			name = sprintf("suite%d/group%d/case%d", b % 10, b % 200, b)
+			if (format != "google") printf "%s\n{\"command\": \"%s\", \"times\": [", b ? "," : "", name
+			for (s = 0; s < 30; s++) {
+				time = (b + 100) * (1 + rand() / 20)
+				if (format != "google") printf "%s%.17g", s ? ", " : "", time
+				else printf "%s\n    {\n      \"name\": \"%s\",\n      \"family_index\": %d,\n      \"run_name\": \"%s\",\n      \"run_type\": \"iteration\",\n      \"repetitions\": 30,\n      \"repetition_index\": %d,\n      \"threads\": 1,\n      \"iterations\": 1000,\n      \"real_time\": %.16e,\n      \"cpu_time\": %.16e,\n      \"time_unit\": \"ns\"\n    }", b + s ? "," : "", name, b, name, s, time, time
+			}
+			if (format != "google") printf "]}"
+		}
+		print "]}"
+	}'
+}
+
+case_compare() {
+	local size format
+	for size in hyperfine:10000 hyperfine:100000 google:10000; do
+		format=${size%:*}
+		write_results "$format" "${size#*:}" 1 >old.json
+		write_results "$format" "${size#*:}" 2 >new.json
+		rehone bench --runs 5 --json - 'rehone compare old.json new.json' | jq -r --arg size "$size" '.results[0] |
+			"compare, \($size) benchmarks of 30 samples: \(.median * 1000 | round) ms, \(.memory_usage_byte[0] / 1e6 | round) MB"'
+	done
+}
+
+[ $# -gt 0 ] || set -- quiet load power overhead compare
+for case in "$@"; do
+	("case_$case")
+done
