@@ -51,7 +51,8 @@ static bool was_cached(int fd, const struct stat *status)
 	for (off_t at = 0; pread(fd, block, sizeof block, at) > 0;)
 		at += (off_t)sizeof block;
 	uint64_t stored = (uint64_t)status->st_blocks * 512;
-	bool cached = bytes_read_so_far() - before < (stored < (uint64_t)status->st_size ? stored : (uint64_t)status->st_size);
+	bool cached = bytes_read_so_far() - before <
+		      (stored < (uint64_t)status->st_size ? stored : (uint64_t)status->st_size);
 	posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 	return cached;
 }

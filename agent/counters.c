@@ -71,6 +71,7 @@ void counters_stop(const Job *job, Run *run)
 		double enabled = (double)(now.enabled_ns - at_start[i].enabled_ns);
 		// With more events than registers, the kernel counts each for part of the time.
 		run->fields[RUN_COUNTER + i] =
-			running > 0 ? (uint64_t)((double)(now.count - at_start[i].count) * enabled / running) : COUNTER_ABSENT;
+			running > 0 ? (uint64_t)((double)(now.count - at_start[i].count) * enabled / running)
+				    : COUNTER_ABSENT;
 	}
 }

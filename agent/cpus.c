@@ -106,7 +106,8 @@ static bool join_cpuset(const char *name)
 		free(path);
 		if (fd < 0 && errno == ENOENT)
 			continue;
-		bool joined = (fd >= 0 && write(fd, "0", 1) == 1) || reply_error("cannot join the cpuset %s/%s", places[i], name);
+		bool joined = (fd >= 0 && write(fd, "0", 1) == 1) ||
+			      reply_error("cannot join the cpuset %s/%s", places[i], name);
 		if (fd >= 0)
 			close(fd);
 		return joined;

@@ -52,26 +52,16 @@ static bool set_field(Job *job, const char *field)
 		List *list;
 		bool *flag;
 	} fields[] = {
-		{ JOB_ARGUMENT, .list = &job->argv },
-		{ JOB_DIRECTORY, .text = &job->directory },
-		{ JOB_STDIN, .text = &job->input },
-		{ JOB_STDOUT, .text = &job->output },
-		{ JOB_STDERR, .text = &job->errors },
-		{ JOB_ANY_STATUS, .flag = &job->any_status },
-		{ JOB_UNTIL, .text = &job->until },
-		{ JOB_FORWARD, .flag = &job->forward },
-		{ JOB_ECHO, .flag = &job->echo },
-		{ JOB_KEEP_CHILDREN, .flag = &job->keep_children },
-		{ JOB_CPUS, .text = &job->cpus },
-		{ JOB_CPUSET, .text = &job->cpuset },
-		{ JOB_COUNTER, .list = &job->counters },
-		{ JOB_REMOVE, .list = &job->remove },
-		{ JOB_SCRATCH, .text = &job->scratch },
-		{ JOB_PREPARE, .list = &job->prepare },
-		{ JOB_EVICT, .list = &job->evict },
-		{ JOB_EVICT_SHARED, .list = &job->evict_shared },
-		{ JOB_WATCH, .list = &job->watch },
-		{ JOB_CONCLUDE, .list = &job->conclude },
+		{ JOB_ARGUMENT, .list = &job->argv },	 { JOB_DIRECTORY, .text = &job->directory },
+		{ JOB_STDIN, .text = &job->input },	 { JOB_STDOUT, .text = &job->output },
+		{ JOB_STDERR, .text = &job->errors },	 { JOB_ANY_STATUS, .flag = &job->any_status },
+		{ JOB_UNTIL, .text = &job->until },	 { JOB_FORWARD, .flag = &job->forward },
+		{ JOB_ECHO, .flag = &job->echo },	 { JOB_KEEP_CHILDREN, .flag = &job->keep_children },
+		{ JOB_CPUS, .text = &job->cpus },	 { JOB_CPUSET, .text = &job->cpuset },
+		{ JOB_COUNTER, .list = &job->counters }, { JOB_REMOVE, .list = &job->remove },
+		{ JOB_SCRATCH, .text = &job->scratch },	 { JOB_PREPARE, .list = &job->prepare },
+		{ JOB_EVICT, .list = &job->evict },	 { JOB_EVICT_SHARED, .list = &job->evict_shared },
+		{ JOB_WATCH, .list = &job->watch },	 { JOB_CONCLUDE, .list = &job->conclude },
 	};
 	for (size_t i = 0; i < COUNT_OF(fields); i++) {
 		const char *value = field_value(field, fields[i].key);

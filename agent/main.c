@@ -25,7 +25,7 @@ static void serve(void)
 	static char replies[65536];
 	setvbuf(stdout, replies, _IOFBF, sizeof replies);
 	child_set_up();
-	reply(AGENT_GREETING, AGENT_VERSION);
+	reply(AGENT_NAME, AGENT_VERSION);
 	reply_flush();
 
 	char *field = NULL;

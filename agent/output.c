@@ -3,6 +3,7 @@
 #include "agent/reply.h"
 #include "agent/until.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,8 @@ static Channel open_terminal(void)
 {
 	static Channel terminal = { -1, -1 };
 	struct termios modes;
-	if (terminal.read_end < 0 && (terminal.read_end = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK)) >= 0 &&
+	if (terminal.read_end < 0 &&
+	    (terminal.read_end = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK)) >= 0 &&
 	    unlockpt(terminal.read_end) == 0 && tcgetattr(terminal.read_end, &modes) == 0) {
 		cfmakeraw(&modes);
 		tcsetattr(terminal.read_end, TCSANOW, &modes);
@@ -64,8 +66,11 @@ int output_begin(const Job *job)
 	current_job = job;
 	tail_length = 0;
 	matched = false;
-	if (job->until && !until_begin(job->until))
+	if (job->until && !until_begin(job->until)) {
+		errno = 0;
+		reply_error("'%s' is not an extended regular expression", job->until);
 		return -1;
+	}
 	channel = job->keep_children ? open_file() : job->until ? open_terminal() : open_pipe();
 	if (channel.write_end < 0)
 		reply_error("cannot take the command's output");
@@ -75,13 +80,6 @@ int output_begin(const Job *job)
 int output_descriptor(void)
 {
 	return current_job->keep_children ? -1 : channel.read_end;
-}
-
-static void blank_nuls(char *text, size_t length)
-{
-	for (char *nul = text; (nul = memchr(nul, '\0', length - (size_t)(nul - text)));)
-		*nul = ' ';
-	text[length] = '\0';
 }
 
 static void keep_tail(const char *block, size_t length)

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-// The agent's first field.
-#define AGENT_GREETING "rehone-agent"
+// Its program, and the key of its first field.
+#define AGENT_NAME "rehone-agent"
 #define AGENT_VERSION "1"
 
 // REQUEST_JOB starts the description of a job, and JOB_* fields fill it in. Jobs are numbered from 0.
@@ -77,16 +77,28 @@ typedef enum {
 #define AGENT_TRACE "trace"
 
 // PLAN is a file of fields. Images and their sites are numbered from 0.
-#define PLAN_IMAGE "image" // The path of an ELF file.
+#define PLAN_IMAGE "image" // The path of an ELF file. The next two belong to it, in this order.
+// "START END" in hex: read-only data whose touched pages are wanted. Like sites, these are addresses less the
+// difference between address and file offset that the code has.
+#define PLAN_DATA "data"
 #define PLAN_SITES "sites" // Its breakpoints: ascending file offsets in hex, separated by spaces.
 // Keep the program's own use of SIGTRAP intact, at the cost of a stop for each change to a signal mask.
 #define PLAN_GUARD_SIGNALS "guard-signals"
 #define PLAN_LIST_FILES "list-files" // Report every file that is mapped as code.
+#define PLAN_AWAIT_ALL "await-all" // Wait for what outlives COMMAND, and not just for a moment.
+// The second phase starts, with every breakpoint set again, at the first of these:
+#define PLAN_PHASE_SITE "phase-site" // "IMAGE SITE". May repeat.
+#define PLAN_PHASE_OUTPUT "phase-output" // An extended regular expression for a line of standard output or error.
+#define PLAN_PHASE_SIGNAL "phase-signal" // Its number. It is delivered only if the program has a handler.
 
 // EVENTS is text, a line each. A life lasts from a fork or an exec to the next exec or the exit; they count from 0.
 #define EVENT_LIFE 'L' // LIFE
+#define EVENT_TYPE 'T' // LIFE TYPE: the value of its --type= argument, or else its name. A later one replaces it.
 #define EVENT_MAPPED 'M' // LIFE IMAGE
 #define EVENT_FILE 'F' // LIFE PATH
 #define EVENT_HIT 'H' // LIFE IMAGE SITE
+#define EVENT_PAGES 'P' // LIFE IMAGE OFFSET SIZE: touched data, from the START of PLAN_DATA.
+#define EVENT_PHASE 'N' // LIFE
 #define EVENT_EXIT 'X' // LIFE CPU_NS WAIT_STATUS
 #define EVENT_EXEC 'E' // LIFE CPU_NS
+#define EVENT_DONE 'Z' // 0: the tracer has ended as it should.

@@ -47,7 +47,8 @@ void strays_keep(void)
 static bool is_spared(pid_t child)
 {
 	for (size_t i = 0; i < spared.count; i++)
-		if (spared.pids[i] == child || spared.pids[i] == getsid(child) || getpgid(spared.pids[i]) == getpgid(child))
+		if (spared.pids[i] == child || spared.pids[i] == getsid(child) ||
+		    getpgid(spared.pids[i]) == getpgid(child))
 			return true;
 	return false;
 }

@@ -1,8 +1,5 @@
 #include "agent/until.h"
 
-#include "agent/reply.h"
-
-#include <errno.h>
 #include <regex.h>
 #include <stddef.h>
 
@@ -25,8 +22,7 @@ bool until_begin(const char *pattern)
 	if (has_compiled)
 		regfree(&compiled);
 	has_compiled = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) == 0;
-	errno = 0;
-	return has_compiled || reply_error("'%s' is not an extended regular expression", pattern);
+	return has_compiled;
 }
 
 static bool line_matches(int flags)

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-// Starts afresh. Replies with an error if @pattern is not an extended regular expression.
+// Starts afresh. Returns false if @pattern is not an extended regular expression.
 bool until_begin(const char *pattern);
 // Returns whether a line matches, or the start of one, as a prompt would. Colours are ignored.
 bool until_feed(const char *output);

@@ -92,6 +92,13 @@ const char *base_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
+void blank_nuls(char *text, size_t length)
+{
+	for (char *nul = text; (nul = memchr(nul, '\0', length - (size_t)(nul - text)));)
+		*nul = ' ';
+	text[length] = '\0';
+}
+
 char *read_file(const char *path, size_t *size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -33,6 +33,8 @@ bool ends_with(const char *text, const char *suffix);
 // @words is NULL-terminated.
 bool is_one_of(const char *text, const char *const *words);
 const char *base_name(const char *path);
+// Makes a string of @length bytes, which must have room for one more.
+void blank_nuls(char *text, size_t length);
 
 // The contents with a NUL added, or NULL. @size may be NULL.
 char *read_file(const char *path, size_t *size);

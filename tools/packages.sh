@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034 # Used by the scripts that source this one.
 {
 	build_packages=(gcc libc6-dev make meson ninja-build pkgconf libdeflate-dev libelf-dev libglib2.0-dev
-		libjansson-dev libxxhash-dev libyaml-dev)
+		libarchive-dev libjansson-dev libmd-dev libxxhash-dev libyaml-dev)
 	test_packages=(autoconf automake ccache cmake g++ git jq libtool llvm-19 procps
 		clang-{14,19,22} lld-{14,19,22} libclang-rt-{14,19,22}-dev)
 	lint_packages=(clang-format-19 clang-tidy-19 g++ llvm-19-dev shellcheck)

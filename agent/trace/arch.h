@@ -15,7 +15,7 @@ typedef struct user_regs_struct Registers;
 #define ARCH_BREAKPOINT "\xcc"
 #define ARCH_BREAKPOINT_CODE SI_KERNEL
 #define ARCH_PC_PAST_BREAKPOINT 1
-#define ARCH_SYSCALL_SIZE 2
+#define ARCH_SYSCALL "\x0f\x05"
 #define ARCH_RED_ZONE 128
 #define REGISTER_PC(registers) (registers).rip
 #define REGISTER_SP(registers) (registers).rsp
@@ -33,7 +33,7 @@ typedef struct user_regs_struct Registers;
 #define ARCH_BREAKPOINT "\x00\x00\x20\xd4"
 #define ARCH_BREAKPOINT_CODE TRAP_BRKPT
 #define ARCH_PC_PAST_BREAKPOINT 0
-#define ARCH_SYSCALL_SIZE 4
+#define ARCH_SYSCALL "\x01\x00\x00\xd4"
 #define ARCH_RED_ZONE 0
 #define REGISTER_PC(registers) (registers).pc
 #define REGISTER_SP(registers) (registers).sp
@@ -50,3 +50,4 @@ typedef struct user_regs_struct Registers;
 #endif
 
 #define ARCH_BREAKPOINT_SIZE (sizeof ARCH_BREAKPOINT - 1)
+#define ARCH_SYSCALL_SIZE (sizeof ARCH_SYSCALL - 1)

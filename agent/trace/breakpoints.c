@@ -8,19 +8,16 @@
 #include <string.h>
 #include <sys/ptrace.h>
 
-static void forget_mappings(Process *process, uint64_t start, uint64_t end)
+void breakpoints_forget(Process *process, uint64_t start, uint64_t end)
 {
 	for (size_t i = process->mapping_count; i-- > 0;)
 		if (process->mappings[i].start < end && start < process->mappings[i].end)
 			process->mappings[i] = process->mappings[--process->mapping_count];
 }
 
-static void arm_mapping(Process *process, Mapping mapping)
+static void arm_mapping(const Process *process, Mapping mapping)
 {
-	process_add_mapping(process, mapping);
 	const Image *image = mapping.image;
-	event_mapped(process, image);
-
 	size_t site = image_first_site(image, mapping.offset);
 	size_t end = image_first_site(image, mapping.offset + (mapping.end - mapping.start));
 	while (site < end) {
@@ -51,22 +48,28 @@ static const char *parse_mapping(char *line, Mapping *mapping)
 
 void breakpoints_arm(const Plan *plan, const Thread *thread, uint64_t start, uint64_t end)
 {
-	forget_mappings(thread->process, start, end);
-	char *path = format("/proc/%d/maps", thread->tid);
-	char *maps = read_file(path, NULL);
+	breakpoints_forget(thread->process, start, end);
+	char *maps = task_read_file(thread->tid, "maps", NULL);
 	char *rest = maps;
 	for (char *line; rest && *(line = strsep(&rest, "\n"));) {
-		Mapping mapping;
+		Mapping mapping = { 0 };
 		const char *file = parse_mapping(line, &mapping);
 		if (!file || mapping.start < start || mapping.start >= end)
 			continue;
 		if (plan->list_files)
 			event_file(thread->process, file);
-		if ((mapping.image = plan_find_image(plan, file)))
-			arm_mapping(thread->process, mapping);
+		if ((mapping.image = plan_find_image(plan, file))) {
+			event_mapped(thread->process, mapping.image);
+			arm_mapping(thread->process, *process_add_mapping(thread->process, mapping));
+		}
 	}
 	free(maps);
-	free(path);
+}
+
+void breakpoints_arm_again(const Process *process)
+{
+	for (size_t i = 0; i < process->mapping_count; i++)
+		arm_mapping(process, process->mappings[i]);
 }
 
 static const Mapping *mapping_at(const Process *process, uint64_t address)
@@ -77,7 +80,7 @@ static const Mapping *mapping_at(const Process *process, uint64_t address)
 	return NULL;
 }
 
-bool breakpoints_take_hit(const Thread *thread)
+bool breakpoints_find_hit(const Thread *thread, Hit *hit)
 {
 	siginfo_t cause;
 	Registers registers;
@@ -94,9 +97,15 @@ bool breakpoints_take_hit(const Thread *thread)
 	if (site == image->site_count || image->sites[site] != offset || !image_site_is_armed(image, site))
 		return false;
 
-	event_hit(thread->process, image, site);
-	process_write(thread->process, address, image->original + offset, ARCH_BREAKPOINT_SIZE);
 	REGISTER_PC(registers) = address;
-	thread_set_registers(thread, &registers);
+	*hit = (Hit){ image, site, registers };
 	return true;
+}
+
+void breakpoints_remove(const Thread *thread, const Hit *hit)
+{
+	event_hit(thread->process, hit->image, hit->site);
+	process_write(thread->process, REGISTER_PC(hit->registers), hit->image->original + hit->image->sites[hit->site],
+		      ARCH_BREAKPOINT_SIZE);
+	thread_set_registers(thread, &hit->registers);
 }

@@ -6,5 +6,17 @@
 
 // Arms the images mapped within [@start, @end), which has just been mapped afresh.
 void breakpoints_arm(const Plan *plan, const Thread *thread, uint64_t start, uint64_t end);
-// If the SIGTRAP that stopped @thread is from one of ours, records and removes it and rewinds the thread.
-bool breakpoints_take_hit(const Thread *thread);
+void breakpoints_arm_again(const Process *process);
+// For when [@start, @end) is unmapped.
+void breakpoints_forget(Process *process, uint64_t start, uint64_t end);
+
+typedef struct {
+	const Image *image;
+	size_t site;
+	Registers registers; // As they were before the breakpoint.
+} Hit;
+
+// Whether the SIGTRAP that stopped @thread is from one of ours.
+bool breakpoints_find_hit(const Thread *thread, Hit *hit);
+// Records the hit, removes the breakpoint and rewinds the thread.
+void breakpoints_remove(const Thread *thread, const Hit *hit);

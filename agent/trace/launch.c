@@ -18,22 +18,25 @@
 #define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
 #define SKIP_UNLESS_EQUAL(value, instructions) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, instructions)
 
-// Stopping at every system call would slow a program many times over, so the kernel picks ours out: mappings of
-// code and, if asked, all that changes how SIGTRAP is handled.
-static void install_filter(bool guard_signals)
+#define STOP_AT(call, wanted) SKIP_UNLESS_EQUAL(call, 1), RETURN((wanted) ? SECCOMP_RET_TRACE : SECCOMP_RET_ALLOW)
+
+// Stopping at every system call would slow a program many times over, so the kernel picks out those that the plan
+// needs.
+static void install_filter(const Plan *plan)
 {
-	uint32_t on_signal_call = guard_signals ? SECCOMP_RET_TRACE : SECCOMP_RET_ALLOW;
 	struct sock_filter instructions[] = {
 		LOAD(arch),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCH_AUDIT, 1, 0),
 		RETURN(SECCOMP_RET_ALLOW),
 		LOAD(nr),
-		SKIP_UNLESS_EQUAL(SYS_rt_sigaction, 1),
-		RETURN(on_signal_call),
-		SKIP_UNLESS_EQUAL(SYS_rt_sigprocmask, 1),
-		RETURN(on_signal_call),
-		SKIP_UNLESS_EQUAL(SYS_rt_sigreturn, 1),
-		RETURN(on_signal_call),
+		STOP_AT(SYS_rt_sigaction, plan->guard_signals),
+		STOP_AT(SYS_rt_sigprocmask, plan->guard_signals),
+		STOP_AT(SYS_rt_sigreturn, plan->guard_signals),
+		STOP_AT(SYS_execve, plan->traces_data),
+		STOP_AT(SYS_execveat, plan->traces_data),
+		STOP_AT(SYS_munmap, plan->guard_signals),
+		STOP_AT(SYS_write, plan->phase_output),
+		STOP_AT(SYS_writev, plan->phase_output),
 		SKIP_UNLESS_EQUAL(SYS_mmap, 3),
 		LOAD(args[2]),
 		BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, PROT_EXEC, 0, 1),
@@ -66,7 +69,7 @@ pid_t launch_traced(const Plan *plan, char **argv)
 		close(seized[1]);
 		if (read(seized[0], &go, 1) != 1)
 			_exit(PLAIN_FAILURE);
-		install_filter(plan->guard_signals);
+		install_filter(plan);
 		execvp(argv[0], argv);
 		die("cannot run %s", argv[0]);
 	}

@@ -35,27 +35,49 @@ static void load_image(Image *image, const char *path, const char *sites)
 	}
 }
 
+// @next gathers the fields of the image that is being described.
+static void read_image_field(Plan *plan, Image *next, const char **path, const char *field)
+{
+	const char *value;
+	char *rest;
+	if ((value = field_value(field, PLAN_IMAGE))) {
+		*path = value;
+		*next = (Image){ .number = plan->image_count };
+	} else if ((value = field_value(field, PLAN_DATA))) {
+		next->data_start = strtoull(value, &rest, 16);
+		next->data_size = strtoull(rest, NULL, 16) - next->data_start;
+		plan->traces_data = true;
+	} else if ((value = field_value(field, PLAN_SITES))) {
+		load_image(next, *path, value);
+		next->starts_phase = allocate(next->site_count * sizeof(bool));
+		plan->images = grow(plan->images, plan->image_count, sizeof *next);
+		plan->images[plan->image_count++] = *next;
+	} else if ((value = field_value(field, PLAN_PHASE_SITE))) {
+		size_t image = strtoul(value, &rest, 10);
+		size_t site = strtoul(rest, NULL, 10);
+		if (image < plan->image_count && site < plan->images[image].site_count)
+			plan->images[image].starts_phase[site] = true;
+	}
+}
+
 Plan plan_load(const char *path)
 {
 	List fields = { 0 };
 	if (!fields_read(path, &fields))
 		die("cannot read %s", path);
 	Plan plan = { 0 };
+	Image next = { 0 };
 	const char *image_path = "";
 	for (size_t i = 0; i < fields.count; i++) {
-		const char *value;
-		if ((value = field_value(fields.items[i], PLAN_IMAGE))) {
-			image_path = value;
-		} else if ((value = field_value(fields.items[i], PLAN_SITES))) {
-			plan.images = grow(plan.images, plan.image_count, sizeof *plan.images);
-			Image *image = &plan.images[plan.image_count];
-			*image = (Image){ .number = plan.image_count++ };
-			load_image(image, image_path, value);
-		} else if (field_value(fields.items[i], PLAN_GUARD_SIGNALS)) {
-			plan.guard_signals = true;
-		} else if (field_value(fields.items[i], PLAN_LIST_FILES)) {
-			plan.list_files = true;
-		}
+		const char *field = fields.items[i];
+		read_image_field(&plan, &next, &image_path, field);
+		plan.guard_signals |= field_value(field, PLAN_GUARD_SIGNALS) != NULL;
+		plan.list_files |= field_value(field, PLAN_LIST_FILES) != NULL;
+		plan.await_all |= field_value(field, PLAN_AWAIT_ALL) != NULL;
+		if (field_value(field, PLAN_PHASE_OUTPUT))
+			plan.phase_output = field_value(field, PLAN_PHASE_OUTPUT);
+		if (field_value(field, PLAN_PHASE_SIGNAL))
+			plan.phase_signal = (int)strtol(field_value(field, PLAN_PHASE_SIGNAL), NULL, 10);
 	}
 	free(fields.items);
 	return plan;

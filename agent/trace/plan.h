@@ -13,6 +13,9 @@ typedef struct {
 	const unsigned char *armed; // The file with every breakpoint in place.
 	uint64_t *sites; // Ascending file offsets.
 	size_t site_count;
+	bool *starts_phase; // For each site.
+	uint64_t data_start; // See PLAN_DATA.
+	uint64_t data_size;
 } Image;
 
 typedef struct {
@@ -20,6 +23,10 @@ typedef struct {
 	size_t image_count;
 	bool guard_signals;
 	bool list_files;
+	bool await_all;
+	bool traces_data;
+	const char *phase_output;
+	int phase_signal;
 } Plan;
 
 // Dies if it cannot.

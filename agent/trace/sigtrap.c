@@ -1,8 +1,8 @@
 #include "agent/trace/sigtrap.h"
 
-#include <sys/ptrace.h>
+#include "agent/trace/inject.h"
+
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 enum {
 	HANDLER_DEFAULT = 0,
@@ -14,21 +14,9 @@ static uint64_t signal_bit(uint64_t signal)
 	return UINT64_C(1) << (signal - 1);
 }
 
-static uint64_t get_mask(const Thread *thread)
-{
-	uint64_t mask = 0;
-	ptrace(PTRACE_GETSIGMASK, thread->tid, sizeof mask, &mask);
-	return mask;
-}
-
-static void set_mask(const Thread *thread, uint64_t mask)
-{
-	ptrace(PTRACE_SETSIGMASK, thread->tid, sizeof mask, &mask);
-}
-
 void sigtrap_note_mask(Thread *thread)
 {
-	thread->trap_blocked = get_mask(thread) & signal_bit(SIGTRAP);
+	thread->trap_blocked = thread_get_mask(thread) & signal_bit(SIGTRAP);
 }
 
 void sigtrap_note_exec(Thread *thread)
@@ -59,44 +47,16 @@ void sigtrap_leave_sigaction(Thread *thread)
 		trap->action = *action;
 }
 
-// Runs the thread to the end of one system call, past the stops at its start.
-static bool finish_syscall(const Thread *thread)
-{
-	for (int syscall_stops = 0; syscall_stops < 2;) {
-		siginfo_t event;
-		ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
-		if (waitid(P_PID, (id_t)thread->tid, &event, WEXITED | WSTOPPED | WNOWAIT | __WALL) != 0 ||
-		    event.si_code != CLD_TRAPPED || event.si_status >> 8 == PTRACE_EVENT_EXIT)
-			return false;
-		waitpid(thread->tid, NULL, __WALL);
-		syscall_stops += event.si_status == (SIGTRAP | 0x80);
-	}
-	return true;
-}
-
-// Has the thread call sigaction, with every signal blocked, and puts it back where it was.
 static bool restore_action(const Thread *thread)
 {
-	const TrapState *trap = &thread->process->trap;
-	Registers saved;
-	if (!trap->syscall_address || !thread_get_registers(thread, &saved))
+	const SignalAction *action = &thread->process->trap.action;
+	Injection injection;
+	if (!injection_begin(&injection, thread))
 		return true;
-	uint64_t scratch = (REGISTER_SP(saved) - ARCH_RED_ZONE - sizeof trap->action) & ~UINT64_C(15);
-	process_write(thread->process, scratch, &trap->action, sizeof trap->action);
-
-	Registers call = saved;
-	REGISTER_PC(call) = trap->syscall_address;
-	REGISTER_NEXT_SYSCALL(call) = SYS_rt_sigaction;
-	REGISTER_ARGUMENT0(call) = SIGTRAP;
-	REGISTER_ARGUMENT1(call) = scratch;
-	REGISTER_ARGUMENT2(call) = 0;
-	REGISTER_ARGUMENT3(call) = sizeof trap->action.mask;
-	thread_set_registers(thread, &call);
-	set_mask(thread, UINT64_MAX);
-	if (!finish_syscall(thread))
-		return false;
-	thread_set_registers(thread, &saved);
-	return true;
+	uint64_t scratch = (REGISTER_SP(injection.saved) - ARCH_RED_ZONE - sizeof *action) & ~UINT64_C(15);
+	process_write(thread->process, scratch, action, sizeof *action);
+	injection_call(&injection, SYS_rt_sigaction, (uint64_t[]){ SIGTRAP, scratch, 0, sizeof action->mask });
+	return injection_end(&injection);
 }
 
 void sigtrap_note_delivery(Thread *thread, int signal)
@@ -113,9 +73,7 @@ bool sigtrap_repair(Thread *thread)
 	uint64_t handler = thread->process->trap.action.handler;
 	if (!thread->trap_blocked && handler != HANDLER_IGNORE)
 		return true;
-	uint64_t mask = get_mask(thread) | (thread->trap_blocked ? signal_bit(SIGTRAP) : 0);
-	if (handler != HANDLER_DEFAULT && !restore_action(thread))
-		return false;
-	set_mask(thread, mask);
-	return true;
+	if (thread->trap_blocked)
+		thread_set_mask(thread, thread_get_mask(thread) | signal_bit(SIGTRAP));
+	return handler == HANDLER_DEFAULT || restore_action(thread);
 }

@@ -26,6 +26,19 @@ size_t thread_count(void)
 	return count;
 }
 
+Thread *thread_at(size_t index)
+{
+	return threads[index];
+}
+
+char *task_read_file(pid_t tid, const char *name, size_t *size)
+{
+	char *path = format("/proc/%d/%s", tid, name);
+	char *contents = read_file(path, size);
+	free(path);
+	return contents;
+}
+
 static Thread *thread_named_in(const char *status, const char *label)
 {
 	const char *line = strstr(status, label);
@@ -39,6 +52,7 @@ static Process *process_new(pid_t pid, const Process *parent)
 	process_open_memory(process);
 	if (parent) {
 		process->trap = parent->trap;
+		process->syscall_address = parent->syscall_address;
 		for (size_t i = 0; i < parent->mapping_count; i++)
 			process_add_mapping(process, parent->mappings[i]);
 	}
@@ -47,9 +61,7 @@ static Process *process_new(pid_t pid, const Process *parent)
 
 Thread *thread_add(pid_t tid)
 {
-	char *path = format("/proc/%d/status", tid);
-	char *status = read_file(path, NULL);
-	free(path);
+	char *status = task_read_file(tid, "status", NULL);
 	Thread *thread = NULL;
 	// One that we have seen to its end lingers as a zombie, but with no tracer.
 	if (status && !strstr(status, "\nTracerPid:\t0\n")) {
@@ -88,6 +100,18 @@ void thread_set_registers(const Thread *thread, const Registers *registers)
 	ptrace(PTRACE_SETREGSET, thread->tid, NT_PRSTATUS, &(struct iovec){ (void *)registers, sizeof *registers });
 }
 
+uint64_t thread_get_mask(const Thread *thread)
+{
+	uint64_t mask = 0;
+	ptrace(PTRACE_GETSIGMASK, thread->tid, sizeof mask, &mask);
+	return mask;
+}
+
+void thread_set_mask(const Thread *thread, uint64_t mask)
+{
+	ptrace(PTRACE_SETSIGMASK, thread->tid, sizeof mask, &mask);
+}
+
 void process_open_memory(Process *process)
 {
 	if (process->memory >= 0)
@@ -115,8 +139,9 @@ void process_update_cpu_time(Process *process)
 		process->cpu_ns = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
-void process_add_mapping(Process *process, Mapping mapping)
+Mapping *process_add_mapping(Process *process, Mapping mapping)
 {
 	process->mappings = grow(process->mappings, process->mapping_count, sizeof mapping);
-	process->mappings[process->mapping_count++] = mapping;
+	process->mappings[process->mapping_count] = mapping;
+	return &process->mappings[process->mapping_count++];
 }

@@ -12,6 +12,11 @@ typedef struct {
 	uint64_t end;
 	uint64_t offset;
 	const Image *image;
+	enum {
+		DATA_NOT_YET,
+		DATA_WATCHED,
+		DATA_UNWATCHED,
+	} data;
 } Mapping;
 
 // The kernel's struct sigaction.
@@ -26,7 +31,6 @@ typedef struct {
 typedef struct {
 	SignalAction action;
 	uint64_t blocking_signals; // Those whose handlers run with SIGTRAP blocked.
-	uint64_t syscall_address; // Of an instruction with which the action can be put back.
 } TrapState;
 
 typedef struct {
@@ -38,6 +42,7 @@ typedef struct {
 	Mapping *mappings;
 	size_t mapping_count;
 	TrapState trap;
+	uint64_t syscall_address; // Of an instruction that makes a system call, or 0 if none is known.
 } Process;
 
 typedef struct {
@@ -55,13 +60,20 @@ Thread *thread_add(pid_t tid);
 // A process goes with its first thread, which the kernel reports last.
 void thread_remove(Thread *thread);
 size_t thread_count(void);
+Thread *thread_at(size_t index);
+// The contents of /proc/TID/@name, or NULL. The caller frees them. @size may be NULL.
+char *task_read_file(pid_t tid, const char *name, size_t *size);
 
 bool thread_get_registers(const Thread *thread, Registers *registers);
 void thread_set_registers(const Thread *thread, const Registers *registers);
+
+uint64_t thread_get_mask(const Thread *thread);
+void thread_set_mask(const Thread *thread, uint64_t mask);
 
 // Needed after each exec.
 void process_open_memory(Process *process);
 bool process_read(const Process *process, uint64_t address, void *data, size_t size);
 bool process_write(const Process *process, uint64_t address, const void *data, size_t size);
 void process_update_cpu_time(Process *process);
-void process_add_mapping(Process *process, Mapping mapping);
+// Returns the copy that the process keeps.
+Mapping *process_add_mapping(Process *process, Mapping mapping);

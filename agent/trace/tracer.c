@@ -3,9 +3,13 @@
 #include "agent/trace/breakpoints.h"
 #include "agent/trace/events.h"
 #include "agent/trace/launch.h"
+#include "agent/trace/pages.h"
+#include "agent/trace/phase.h"
 #include "agent/trace/sigtrap.h"
+#include "plain/plain.h"
 
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -21,6 +25,7 @@ enum {
 };
 
 static volatile sig_atomic_t out_of_time;
+static volatile sig_atomic_t running_command;
 
 static void resume(pid_t tid, int signal)
 {
@@ -54,18 +59,39 @@ static void on_exec(const Plan *plan, Thread *thread)
 	process_update_cpu_time(process);
 	event_exec(process);
 	process->mapping_count = 0;
+	process->syscall_address = 0;
 	event_life(process);
 	process_open_memory(process);
 	sigtrap_note_exec(thread);
 	breakpoints_arm(plan, thread, 0, UINT64_MAX);
 }
 
-static void on_syscall_entry(Thread *thread)
+// Returns whether the call's result is wanted too.
+static bool on_syscall_entry(Thread *thread)
 {
+	Process *process = thread->process;
 	thread_get_registers(thread, &thread->syscall);
-	if (REGISTER_SYSCALL(thread->syscall) == SYS_rt_sigaction)
+	process->syscall_address = REGISTER_PC(thread->syscall) - ARCH_SYSCALL_SIZE;
+	uint64_t start = REGISTER_ARGUMENT0(thread->syscall);
+	switch (REGISTER_SYSCALL(thread->syscall)) {
+	case SYS_execve:
+	case SYS_execveat:
+		pages_report(thread, 0, UINT64_MAX);
+		return false;
+	case SYS_munmap:
+		pages_report(thread, start, start + REGISTER_ARGUMENT1(thread->syscall));
+		breakpoints_forget(process, start, start + REGISTER_ARGUMENT1(thread->syscall));
+		return false;
+	case SYS_write:
+	case SYS_writev:
+		phase_note_write(thread);
+		return false;
+	case SYS_rt_sigaction:
 		sigtrap_enter_sigaction(thread);
-	thread->process->trap.syscall_address = REGISTER_PC(thread->syscall) - ARCH_SYSCALL_SIZE;
+		return true;
+	default:
+		return true;
+	}
 }
 
 static void on_syscall_exit(const Plan *plan, Thread *thread)
@@ -89,17 +115,38 @@ static void on_syscall_exit(const Plan *plan, Thread *thread)
 	}
 }
 
+// Returns false if the thread has ended meanwhile.
+static bool on_hit(const Plan *plan, Thread *thread, const Hit *hit)
+{
+	if (hit->image->starts_phase[hit->site])
+		phase_advance(thread);
+	breakpoints_remove(thread, hit);
+	return (!plan->guard_signals || sigtrap_repair(thread)) && pages_watch(thread);
+}
+
 static void on_signal(const Plan *plan, Thread *thread, int signal)
 {
+	Hit hit;
 	if (signal == SYSCALL_STOP) {
 		on_syscall_exit(plan, thread);
 		resume(thread->tid, 0);
-	} else if (signal == SIGTRAP && breakpoints_take_hit(thread)) {
-		if (!plan->guard_signals || sigtrap_repair(thread))
+	} else if (signal == SIGTRAP && breakpoints_find_hit(thread, &hit)) {
+		if (on_hit(plan, thread, &hit))
 			resume(thread->tid, 0);
+	} else if (signal == plan->phase_signal && !phase_note_signal(thread, signal)) {
+		resume(thread->tid, 0);
 	} else {
 		sigtrap_note_delivery(thread, signal);
 		resume(thread->tid, signal);
+	}
+}
+
+static void on_exit_stop(const Thread *thread)
+{
+	process_update_cpu_time(thread->process);
+	if (thread->tid == thread->process->pid) {
+		event_type(thread->process);
+		pages_report(thread, 0, UINT64_MAX);
 	}
 }
 
@@ -111,14 +158,13 @@ static void on_stop(const Plan *plan, Thread *thread, int status)
 		on_signal(plan, thread, WSTOPSIG(status));
 		return;
 	case PTRACE_EVENT_SECCOMP:
-		on_syscall_entry(thread);
-		next = PTRACE_SYSCALL;
+		next = on_syscall_entry(thread) ? PTRACE_SYSCALL : PTRACE_CONT;
 		break;
 	case PTRACE_EVENT_EXEC:
 		on_exec(plan, thread);
 		break;
 	case PTRACE_EVENT_EXIT:
-		process_update_cpu_time(thread->process);
+		on_exit_stop(thread);
 		break;
 	case PTRACE_EVENT_STOP:
 		sigtrap_note_mask(thread);
@@ -145,6 +191,25 @@ static void on_end(pid_t tid, int status)
 static void on_alarm(int number __attribute__((unused)))
 {
 	out_of_time = true;
+}
+
+// The terminal signals the command itself. What our parent sends is meant for the command too; once that has ended,
+// any signal ends the wait for the rest.
+static void on_outside_signal(int number, siginfo_t *cause, void *context __attribute__((unused)))
+{
+	if (!running_command)
+		out_of_time = true;
+	else if (cause->si_code == SI_USER && cause->si_pid == getppid())
+		kill(running_command, number);
+}
+
+static void outlast_signals(const Plan *plan)
+{
+	const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, plan->phase_signal };
+	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+		sigaction(numbers[i], &(struct sigaction){ .sa_sigaction = on_outside_signal, .sa_flags = SA_SIGINFO },
+			  NULL);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 static void start_lingering(void)
@@ -176,7 +241,10 @@ void tracer_run(const char *plan_path, const char *events_path, char **argv)
 {
 	Plan plan = plan_load(plan_path);
 	events_open(events_path);
+	phase_set_up(&plan);
 	pid_t command = launch_traced(&plan, argv);
+	running_command = command;
+	outlast_signals(&plan);
 	raise_descriptor_limit();
 	find_or_adopt(command);
 
@@ -195,7 +263,9 @@ void tracer_run(const char *plan_path, const char *events_path, char **argv)
 		on_end(tid, status);
 		if (tid == command) {
 			command_status = status;
-			start_lingering();
+			running_command = 0;
+			if (!plan.await_all)
+				start_lingering();
 		}
 	}
 	events_close();

@@ -2,6 +2,7 @@
 //
 //     driver check|optimise|compile FILE.ll [TRIPLE]
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>

@@ -18,6 +18,11 @@ json_t *json_finite(double number)
 	return isfinite(number) ? json_real(number) : json_null();
 }
 
+json_t *json_count(guint64 count)
+{
+	return count <= G_MAXINT64 ? json_integer((json_int_t)count) : json_real((double)count);
+}
+
 json_t *json_from_strings(const Strings *strings)
 {
 	json_t *array = json_array();

@@ -10,6 +10,8 @@
 json_t *json_text(const char *text);
 // Null for NaN and the infinities.
 json_t *json_finite(double number);
+// A real above 2^63 - 1, which jansson's integers stop at.
+json_t *json_count(guint64 count);
 json_t *json_from_strings(const Strings *strings);
 // Appends the items of @array. Returns false unless it is absent or holds only strings.
 bool json_to_strings(const json_t *array, Strings *strings);

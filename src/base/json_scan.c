@@ -53,7 +53,8 @@ bool json_scan_finish(JsonScan *scan, const char *path, GError **error)
 	size_t line = 1;
 	for (const char *at = scan->start; scan->problem && at < scan->at; at++)
 		line += *at == '\n';
-	return !scan->problem || fail(error, REHONE_ERROR_INPUT, "%s:%zu: not valid JSON: %s", path_for_user(path), line, scan->problem);
+	return !scan->problem ||
+	       fail(error, REHONE_ERROR_INPUT, "%s:%zu: not valid JSON: %s", path_for_user(path), line, scan->problem);
 }
 
 static gunichar read_hex4(JsonScan *scan)

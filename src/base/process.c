@@ -22,26 +22,68 @@ static bool spawn(const char *const *argv, const char *directory, char **out, ch
 	return interrupt_check(error);
 }
 
-char *process_capture(const char *const *argv, const char *directory, GError **error)
+static char *capture(const char *const *argv, const char *directory, char **errors, GError **error)
 {
 	g_autofree char *out = NULL;
-	g_autofree char *err = NULL;
 	int status;
-	if (!spawn(argv, directory, &out, &err, &status, error))
+	if (!spawn(argv, directory, &out, errors, &status, error))
 		return NULL;
 	if (status != 0) {
 		g_autofree char *command = shell_join(argv);
 		g_autofree char *end = process_describe_end(status);
-		g_autofree char *said = text_quote_tail(err, strlen(err));
+		g_autofree char *said = text_quote_tail(*errors, strlen(*errors));
 		fail(error, REHONE_ERROR_FAILED, "%s %s\n  $ %s%s", path_name(argv[0]), end, command, said);
 		return NULL;
 	}
 	return g_strchomp(g_steal_pointer(&out));
 }
 
+char *process_capture(const char *const *argv, const char *directory, GError **error)
+{
+	g_autofree char *errors = NULL;
+	return capture(argv, directory, &errors, error);
+}
+
+char *process_capture_both(const char *const *argv, char **errors, GError **error)
+{
+	return capture(argv, NULL, errors, error);
+}
+
 bool process_run(const char *const *argv, int *wait_status, GError **error)
 {
 	return spawn(argv, NULL, NULL, NULL, wait_status, error);
+}
+
+static volatile sig_atomic_t child_in_front;
+
+static void pass_on(int number, siginfo_t *cause, void *context G_GNUC_UNUSED)
+{
+	if (cause->si_code == SI_USER && child_in_front)
+		kill(child_in_front, number);
+}
+
+bool process_run_in_front(const char *const *argv, int extra_signal, int *wait_status, GError **error)
+{
+	progress_command(argv);
+	GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_CHILD_INHERITS_STDIN;
+	g_autoptr(GError) cause = NULL;
+	GPid child;
+	if (!g_spawn_async(NULL, (char **)argv, NULL, flags, NULL, NULL, &child, &cause))
+		return fail(error, REHONE_ERROR_FAILED, "%s", cause->message);
+	child_in_front = child;
+	const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, extra_signal };
+	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+		sigaction(numbers[i],
+			  &(struct sigaction){ .sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART }, NULL);
+	bool ended = waitpid(child, wait_status, 0) == child;
+	child_in_front = 0;
+	interrupt_install();
+	return ended || fail_errno(error, REHONE_ERROR_FAILED, "cannot wait for %s", argv[0]);
+}
+
+int process_exit_status(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
 char *process_describe_end(int wait_status)

@@ -113,7 +113,8 @@ static char **split_command(const char *command, const char *const *variables, G
 	Scan scan = { .script = script, .words = words };
 	scan_command(&scan, command, variables);
 	g_auto(GStrv) argv = NULL;
-	bool simple = !scan.needs_shell && g_shell_parse_argv(words->str, NULL, &argv, NULL) && !only_a_shell_knows(argv[0]);
+	bool simple =
+		!scan.needs_shell && g_shell_parse_argv(words->str, NULL, &argv, NULL) && !only_a_shell_knows(argv[0]);
 	return simple ? g_steal_pointer(&argv) : NULL;
 }
 

@@ -9,15 +9,13 @@ enum {
 	TAIL_BYTES = 3000,
 };
 
-GBytes *text_map(const char *path, GError **error)
+static GBytes *text_within(GBytes *bytes, const char *path, GError **error)
 {
-	g_autoptr(GBytes) bytes = file_read(path, error);
-	if (!bytes)
-		return NULL;
 	size_t size;
 	const char *data = g_bytes_get_data(bytes, &size);
 	if (size > 0 && memchr(data, '\0', size)) {
-		fail(error, REHONE_ERROR_INPUT, "%s is not plain text: it holds NUL bytes. If it is UTF-16, save it as UTF-8",
+		fail(error, REHONE_ERROR_INPUT,
+		     "%s is not plain text: it holds NUL bytes. If it is UTF-16, save it as UTF-8",
 		     path_for_user(path));
 		return NULL;
 	}
@@ -25,12 +23,24 @@ GBytes *text_map(const char *path, GError **error)
 	return size > mark ? g_bytes_new_from_bytes(bytes, mark, size - mark) : g_bytes_new_static("", 0);
 }
 
+GBytes *text_map(const char *path, GError **error)
+{
+	g_autoptr(GBytes) bytes = file_read(path, error);
+	return bytes ? text_within(bytes, path, error) : NULL;
+}
+
+char *text_from_bytes(GBytes *bytes, const char *path, GError **error)
+{
+	g_autoptr(GBytes) text = text_within(bytes, path, error);
+	if (!text)
+		return NULL;
+	return g_bytes_get_size(text) ? g_strndup(g_bytes_get_data(text, NULL), g_bytes_get_size(text)) : g_strdup("");
+}
+
 char *text_read(const char *path, GError **error)
 {
-	g_autoptr(GBytes) bytes = text_map(path, error);
-	if (!bytes)
-		return NULL;
-	return g_bytes_get_size(bytes) ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : g_strdup("");
+	g_autoptr(GBytes) bytes = file_read(path, error);
+	return bytes ? text_from_bytes(bytes, path, error) : NULL;
 }
 
 char *text_next_line(char **rest)
@@ -129,10 +139,16 @@ bool text_parse_percent(const char *text, const char *what, double *fraction, GE
 	char *end;
 	*fraction = g_ascii_strtod(text, &end) / 100;
 	if (end == text || !(*fraction >= 0 && *fraction < 100) || (*end && !g_str_equal(end, "%")))
-		return fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not a percentage, such as 2%% or 0.5%%", what, text);
+		return fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not a percentage, such as 2%% or 0.5%%", what,
+			    text);
 	return *end || *fraction == 0 || *fraction >= 0.01 ||
 	       fail(error, REHONE_ERROR_INPUT, "%s: '%s' could be %s%% or %g%%. Write the %% sign", what, text, text,
 		    *fraction * 10000);
+}
+
+char *text_posix_pattern(const char *pattern)
+{
+	return text_replace(pattern, "\\d", "[0-9]");
 }
 
 // Three significant digits, or all that stand before the point.

@@ -6,6 +6,7 @@
 
 // The contents of a text file without its byte order mark. A file with NUL bytes is refused.
 char *text_read(const char *path, GError **error);
+char *text_from_bytes(GBytes *bytes, const char *path, GError **error);
 // The same without a copy, and so without a final NUL.
 GBytes *text_map(const char *path, GError **error);
 // Cuts the next line out of *@rest, in place and without its line end. Returns NULL at the end.
@@ -20,6 +21,8 @@ const char *text_nearest(const char *word, const char *const *candidates);
 bool text_parse_seconds(const char *text, const char *what, double *seconds, GError **error);
 // Reads "2%", or "2" for the same, as 0.02.
 bool text_parse_percent(const char *text, const char *what, double *fraction, GError **error);
+// A pattern for the agent, which has POSIX patterns. Those lack the commonest of Perl's classes, \d.
+char *text_posix_pattern(const char *pattern);
 char *text_duration(double seconds);
 char *text_size(double bytes);
 // "" or "s".

@@ -93,14 +93,14 @@ static bool check_regressions(const Contest *contest, GError **error)
 {
 	double threshold = contest->options->fail_threshold;
 	if (threshold >= 0 && contest->scored < contest_least_rounds(contest))
-		return fail(error, REHONE_ERROR_INPUT, "--fail-if-slower cannot fail in %u rounds. Allow at least %u", contest->scored,
-			    contest_least_rounds(contest));
+		return fail(error, REHONE_ERROR_INPUT, "--fail-if-slower cannot fail in %u rounds. Allow at least %u",
+			    contest->scored, contest_least_rounds(contest));
 	for (guint i = 1; threshold >= 0 && i < contest->entries->len; i++) {
 		const Entry *entry = contest_entry(contest, i);
 		Estimate estimate = contest_estimate(entry);
 		if (series_regressed(entry->judged, &estimate, threshold))
-			return fail(error, REHONE_ERROR_CHECK, "command %u is slower than command 1 by more than %g%%", i + 1,
-				    100 * threshold);
+			return fail(error, REHONE_ERROR_CHECK, "command %u is slower than command 1 by more than %g%%",
+				    i + 1, 100 * threshold);
 	}
 	return true;
 }
@@ -111,7 +111,8 @@ bool bench_run(const BenchOptions *options, Report *report, GError **error)
 	if (!contenders)
 		return false;
 	if (options->fail_threshold >= 0 && contenders->len == 1)
-		return fail(error, REHONE_ERROR_INPUT, "--fail-if-slower needs a second command to compare with the first");
+		return fail(error, REHONE_ERROR_INPUT,
+			    "--fail-if-slower needs a second command to compare with the first");
 	g_autoptr(Contest) contest = contest_new(options, contenders, error);
 	if (!contest)
 		return false;

@@ -76,10 +76,12 @@ static const char *why_empty(const Series *series)
 static void pair_up(Changes *changes, const Series *before, Series *after)
 {
 	if (why_empty(before) || why_empty(after))
-		strings_addf(changes->not_comparable, "%s (%s: %s)", before->name, why_empty(before) ? "before" : "after",
+		strings_addf(changes->not_comparable, "%s (%s: %s)", before->name,
+			     why_empty(before) ? "before" : "after",
 			     why_empty(before) ? why_empty(before) : why_empty(after));
 	else if (!convert(after, before))
-		strings_addf(changes->not_comparable, "%s (in '%s', then in '%s')", before->name, before->unit, after->unit);
+		strings_addf(changes->not_comparable, "%s (in '%s', then in '%s')", before->name, before->unit,
+			     after->unit);
 	else
 		g_array_append_val(changes->changes, ((Change){ .before = before, .after = after }));
 }
@@ -126,8 +128,8 @@ static void judge(Change *change, RankTest *test, double margin)
 	if (is_exact(before) && is_exact(after)) {
 		change->estimate = compare_exactly(series_values(before)[0], series_values(after)[0], margin);
 	} else {
-		change->estimate = rank_test_compare(test, series_values(before), before->samples->len, series_values(after),
-						     after->samples->len);
+		change->estimate = rank_test_compare(test, series_values(before), before->samples->len,
+						     series_values(after), after->samples->len);
 		change->too_few = !rank_test_can_decide(test, before->samples->len, after->samples->len);
 	}
 	change->estimate.verdict = series_orient(before, change->estimate.verdict);

@@ -6,8 +6,9 @@
 
 static bool is_system_file(const char *path)
 {
-	static const char *const places[] = { "/usr/lib",  "/usr/lib32", "/usr/lib64", "/usr/bin", "/lib",	 "/lib64",
-					      "/bin",	   "/system",	 "/apex",      "/vendor",  "/nix/store", NULL };
+	static const char *const places[] = { "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/bin",
+					      "/lib",	  "/lib64",	"/bin",	      "/system",
+					      "/apex",	  "/vendor",	"/nix/store", NULL };
 	for (const char *const *place = places; *place; place++)
 		if (path_below(path, *place))
 			return true;
@@ -49,7 +50,9 @@ static void evict_loaded(Job *job, const Strings *loaded)
 	g_autoptr(Strings) programs = named_programs(job->command);
 	FOR_EACH_STRING(path, loaded)
 		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-			job_set(job, is_system_file(path) && !strings_contain(programs, path) ? JOB_EVICT_SHARED : JOB_EVICT, path);
+			job_set(job,
+				is_system_file(path) && !strings_contain(programs, path) ? JOB_EVICT_SHARED : JOB_EVICT,
+				path);
 	// A script is read, not mapped.
 	FOR_EACH_STRING(path, programs)
 		if (!strings_contain(loaded, path))
@@ -66,11 +69,13 @@ bool cold_prepare(Target *target, Job *job, Job *probe, const char *const *named
 	if (!directory)
 		return false;
 	g_autoptr(Tracing) tracing = tracing_new(directory);
-	const Strings *loaded = tracing_list_files(tracing);
+	tracing_set(tracing, PLAN_LIST_FILES, "");
+	const Strings *loaded = tracing_files(tracing);
 	bool traced = tracing_run(tracing, target, g_steal_pointer(&owned), NULL, error);
 	tree_remove(directory, NULL);
 	// With --ignore-failure, the tracer's own failure is ignored too.
-	if (!traced || (loaded->len == 0 && !fail(error, REHONE_ERROR_FAILED, "--cold needs ptrace, to see what %s loads", job->what)))
+	if (!traced || (loaded->len == 0 &&
+			!fail(error, REHONE_ERROR_FAILED, "--cold needs ptrace, to see what %s loads", job->what)))
 		return false;
 	evict_loaded(job, loaded);
 	return true;

@@ -54,14 +54,16 @@ static bool apply_filters(const CompareOptions *options, Results *results, GErro
 	g_ptr_array_set_free_func(all, NULL);
 	results->benchmarks = series_list_new();
 	FOR_EACH(Series, series, all) {
-		if ((!options->filters || matches_any(options->filters, series->name)) && !matches_any(options->excludes, series->name)) {
+		if ((!options->filters || matches_any(options->filters, series->name)) &&
+		    !matches_any(options->excludes, series->name)) {
 			g_ptr_array_add(results->benchmarks, series);
 		} else {
 			g_hash_table_remove(results->by_name, series->name);
 			series_free(series);
 		}
 	}
-	return results->benchmarks->len > 0 || fail(error, REHONE_ERROR_INPUT, "the filters leave no benchmark of %s", results->path);
+	return results->benchmarks->len > 0 ||
+	       fail(error, REHONE_ERROR_INPUT, "the filters leave no benchmark of %s", results->path);
 }
 
 // Adds the regressions to @slower, and those that may be to @unknown.
@@ -81,10 +83,10 @@ static bool check_regressions(const Strings *slower, const Strings *unknown, dou
 	g_autofree char *names = strings_summary(slower->len ? slower : unknown);
 	if (slower->len > 0)
 		return fail(error, REHONE_ERROR_CHECK, "slower by more than %g%%: %s", 100 * threshold, names);
-	return unknown->len == 0 ||
-	       fail(error, REHONE_ERROR_INPUT,
-		    "there are too few samples to tell whether these are really over %g%% slower: %s. Repeat each benchmark more often",
-		    100 * threshold, names);
+	return unknown->len == 0 || fail(error, REHONE_ERROR_INPUT,
+					 "there are too few samples to tell whether these are really over %g%% slower: "
+					 "%s. Repeat each benchmark more often",
+					 100 * threshold, names);
 }
 
 static bool compare_all(const CompareOptions *options, const GPtrArray *all, Report *report, GError **error)
@@ -97,7 +99,8 @@ static bool compare_all(const CompareOptions *options, const GPtrArray *all, Rep
 		g_autoptr(Changes) changes = changes_find(before, after, options->margin, all->len - 1);
 		compare_report_changes(options, before, after, changes, report);
 		if (changes->changes->len == 0)
-			return fail(error, REHONE_ERROR_INPUT, "%s and %s have no benchmark in common that can be compared", before->path,
+			return fail(error, REHONE_ERROR_INPUT,
+				    "%s and %s have no benchmark in common that can be compared", before->path,
 				    after->path);
 		if (options->fail_threshold >= 0)
 			find_regressions(changes, options->fail_threshold, slower, unknown);
@@ -108,7 +111,8 @@ static bool compare_all(const CompareOptions *options, const GPtrArray *all, Rep
 bool compare_run(const CompareOptions *options, Report *report, GError **error)
 {
 	if (options->fail_threshold >= 0 && !options->paths[1])
-		return fail(error, REHONE_ERROR_INPUT, "--fail-if-slower needs a second file to compare with the first");
+		return fail(error, REHONE_ERROR_INPUT,
+			    "--fail-if-slower needs a second file to compare with the first");
 	g_autoptr(GPtrArray) all = load_all(options, error);
 	if (!all)
 		return false;

@@ -32,7 +32,11 @@ static void export_row(const CompareOptions *options, Report *report, const char
 		if (json_is_number(value))
 			table_cell(report->csv, "%.12g", json_number_value(value));
 		else
-			table_cell(report->csv, "%s", json_is_string(value) ? json_string_value(value) : json_is_null(value) ? "" : json_is_true(value) ? "true" : "false");
+			table_cell(report->csv, "%s",
+				   json_is_string(value) ? json_string_value(value)
+				   : json_is_null(value) ? ""
+				   : json_is_true(value) ? "true"
+							 : "false");
 	}
 	append_to(report, list, row);
 }
@@ -54,7 +58,8 @@ static void add_median(Table *table, const Summary *summary, const char *unit)
 	table_take(table, summary_spread(summary));
 }
 
-static void add_change(const CompareOptions *options, const char *path, const Change *change, Table *table, Report *report)
+static void add_change(const CompareOptions *options, const char *path, const Change *change, Table *table,
+		       Report *report)
 {
 	const Series *series = change->before;
 	const Estimate *estimate = &change->estimate;
@@ -68,17 +73,19 @@ static void add_change(const CompareOptions *options, const char *path, const Ch
 		table_cell(table, "%+.1f%% to %+.1f%%", 100 * (estimate->low - 1), 100 * (estimate->high - 1));
 	else
 		table_cell(table, "-");
-	table_cell(table, "%s", unit_verdict(*series->unit ? series->unit : "s", series->higher_is_better, estimate->verdict));
+	table_cell(table, "%s",
+		   unit_verdict(*series->unit ? series->unit : "s", series->higher_is_better, estimate->verdict));
 	if (!options->wants_json && !options->wants_csv)
 		return;
 
 	json_t *row = series_row(path, series);
 	estimate_to_json(estimate, row);
 	json_object_del(row, "rounds");
-	json_object_update_new(row, json_pack("{s:o, s:o, s:i, s:o, s:o, s:i}", "old_median", json_finite(before.median), "old_deviation",
-					      json_finite(before.deviation), "old_samples", series->samples->len, "new_median",
-					      json_finite(after.median), "new_deviation", json_finite(after.deviation), "new_samples",
-					      change->after->samples->len));
+	json_object_update_new(row,
+			       json_pack("{s:o, s:o, s:i, s:o, s:o, s:i}", "old_median", json_finite(before.median),
+					 "old_deviation", json_finite(before.deviation), "old_samples",
+					 series->samples->len, "new_median", json_finite(after.median), "new_deviation",
+					 json_finite(after.deviation), "new_samples", change->after->samples->len));
 	export_row(options, report, "comparisons", row);
 }
 
@@ -105,7 +112,8 @@ typedef enum {
 } Rows;
 
 // Returns whether there were any such rows.
-static bool add_change_table(const CompareOptions *options, const char *path, const Changes *changes, Rows rows, Report *report)
+static bool add_change_table(const CompareOptions *options, const char *path, const Changes *changes, Rows rows,
+			     Report *report)
 {
 	Table *table = NULL;
 	for (guint i = 0; i < changes->changes->len; i++) {
@@ -113,7 +121,8 @@ static bool add_change_table(const CompareOptions *options, const char *path, co
 		if (rows != ROWS_ALL && is_significant(change) != (rows == ROWS_SIGNIFICANT))
 			continue;
 		if (!table)
-			table = report_table(report, STRV("`benchmark", ">old", ">spread", ">new", ">spread", ">change", ">95% interval", "verdict"));
+			table = report_table(report, STRV("`benchmark", ">old", ">spread", ">new", ">spread", ">change",
+							  ">95% interval", "verdict"));
 		add_change(options, path, change, table, report);
 	}
 	return table != NULL;
@@ -122,20 +131,23 @@ static bool add_change_table(const CompareOptions *options, const char *path, co
 // @unit is NULL for ratios.
 static void add_groups(const char *path, const GPtrArray *groups, const char *unit, Report *report)
 {
-	Table *table = groups->len > 0 && ((const Group *)groups->pdata[0])->count > 1
-			       ? report_table(report, STRV("`geometric mean of", ">benchmarks", unit ? ">median" : ">change"))
-			       : NULL;
+	Table *table =
+		groups->len > 0 && ((const Group *)groups->pdata[0])->count > 1
+			? report_table(report, STRV("`geometric mean of", ">benchmarks", unit ? ">median" : ">change"))
+			: NULL;
 	if (table && groups->len > SHORT_TABLE_ROWS)
 		report_fold(report, "Geometric means");
 	append_to(report, "geomeans", NULL);
 	FOR_EACH(const Group, group, groups) {
 		const char *name = *group->name ? group->name : "overall";
-		append_to(report, "geomeans", json_pack("{s:o, s:o, s:i, s:o}", "file", json_text(path), "name", json_text(name), "count",
-							group->count, unit ? "median" : "ratio", json_finite(group_mean(group))));
+		append_to(report, "geomeans",
+			  json_pack("{s:o, s:o, s:i, s:o}", "file", json_text(path), "name", json_text(name), "count",
+				    group->count, unit ? "median" : "ratio", json_finite(group_mean(group))));
 		if (table) {
 			table_cell(table, "%s", name);
 			table_cell(table, "%u", group->count);
-			table_take(table, unit ? unit_format(group_mean(group), unit) : percent_change(group_mean(group)));
+			table_take(table,
+				   unit ? unit_format(group_mean(group), unit) : percent_change(group_mean(group)));
 		}
 	}
 }
@@ -160,15 +172,16 @@ static void add_headline(const Results *before, const Results *after, const Chan
 		counts[g_array_index(changes->changes, Change, i).estimate.verdict]++;
 		too_few += g_array_index(changes->changes, Change, i).too_few;
 	}
-	report_line(report, "%s against %s: %u faster, %u slower, %u equivalent, %u undecided.", after->path, before->path,
-		    counts[VERDICT_FASTER], counts[VERDICT_SLOWER], counts[VERDICT_EQUIVALENT], counts[VERDICT_UNDECIDED]);
+	report_line(report, "%s against %s: %u faster, %u slower, %u equivalent, %u undecided.", after->path,
+		    before->path, counts[VERDICT_FASTER], counts[VERDICT_SLOWER], counts[VERDICT_EQUIVALENT],
+		    counts[VERDICT_UNDECIDED]);
 	if (too_few > 0)
-		report_line(report, "%u benchmark%s too few samples for any verdict. In JMH, a sample is a fork.", too_few,
-			    too_few == 1 ? " has" : "s have");
+		report_line(report, "%u benchmark%s too few samples for any verdict. In JMH, a sample is a fork.",
+			    too_few, too_few == 1 ? " has" : "s have");
 }
 
-void compare_report_changes(const CompareOptions *options, const Results *before, const Results *after, Changes *changes,
-			    Report *report)
+void compare_report_changes(const CompareOptions *options, const Results *before, const Results *after,
+			    Changes *changes, Report *report)
 {
 	add_headline(before, after, changes, report);
 	if (options->sort != SORT_AS_GIVEN)
@@ -193,7 +206,8 @@ void compare_report_summary(const CompareOptions *options, const Results *result
 {
 	if (options->sort == SORT_BY_NAME)
 		g_ptr_array_sort(results->benchmarks, compare_names);
-	Table *table = report_table(report, STRV("`benchmark", ">median", ">spread", ">mean", ">least", ">most", ">samples"));
+	Table *table =
+		report_table(report, STRV("`benchmark", ">median", ">spread", ">mean", ">least", ">most", ">samples"));
 	// A geometric mean can only be taken of those that measure what the first does.
 	const char *unit = ((const Series *)results->benchmarks->pdata[0])->unit;
 	g_autofree double *medians = g_new(double, results->benchmarks->len);
@@ -209,10 +223,11 @@ void compare_report_summary(const CompareOptions *options, const Results *result
 		table_cell(table, "%u", series->samples->len);
 
 		json_t *row = series_row(results->path, series);
-		json_object_update_new(row, json_pack("{s:o, s:o, s:o, s:o, s:o, s:i}", "median", json_finite(summary.median), "deviation",
-						      json_finite(summary.deviation), "mean", json_finite(summary.mean), "min",
-						      json_finite(summary.least), "max", json_finite(summary.most), "samples",
-						      series->samples->len));
+		json_object_update_new(row, json_pack("{s:o, s:o, s:o, s:o, s:o, s:i}", "median",
+						      json_finite(summary.median), "deviation",
+						      json_finite(summary.deviation), "mean", json_finite(summary.mean),
+						      "min", json_finite(summary.least), "max",
+						      json_finite(summary.most), "samples", series->samples->len));
 		export_row(options, report, "benchmarks", row);
 	}
 	g_autoptr(GPtrArray) groups = groups_new(results->benchmarks, medians);

@@ -5,6 +5,6 @@
 #include "bench/compare.h"
 
 // Adds to what earlier calls have reported.
-void compare_report_changes(const CompareOptions *options, const Results *before, const Results *after, Changes *changes,
-			    Report *report);
+void compare_report_changes(const CompareOptions *options, const Results *before, const Results *after,
+			    Changes *changes, Report *report);
 void compare_report_summary(const CompareOptions *options, const Results *results, Report *report);

@@ -18,20 +18,23 @@ char **contenders_scan(const char *first, const char *last, const char *step, GE
 	double numbers[G_N_ELEMENTS(texts)];
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
 		if (!g_regex_match_simple("^-?[0-9]{1,15}(\\.[0-9]{1,15})?$", texts[i], 0, 0)) {
-			fail(error, REHONE_ERROR_INPUT, "--parameter-scan: '%s' is not a number such as 4 or 0.5", texts[i]);
+			fail(error, REHONE_ERROR_INPUT, "--parameter-scan: '%s' is not a number such as 4 or 0.5",
+			     texts[i]);
 			return NULL;
 		}
 		numbers[i] = g_ascii_strtod(texts[i], NULL);
 	}
 	double steps = floor((numbers[1] - numbers[0]) / numbers[2] + 1e-9);
 	if (!(steps >= 0 && steps < MAX_CONTENDERS)) {
-		fail(error, REHONE_ERROR_INPUT, "--parameter-scan: from %s to %s in steps of %s must give 1 to %d values", first,
-		     last, texts[2], MAX_CONTENDERS);
+		fail(error, REHONE_ERROR_INPUT,
+		     "--parameter-scan: from %s to %s in steps of %s must give 1 to %d values", first, last, texts[2],
+		     MAX_CONTENDERS);
 		return NULL;
 	}
 	char **values = g_new0(char *, (size_t)steps + 2);
 	for (int i = 0; i <= (int)steps; i++)
-		values[i] = g_strdup_printf("%.*f", MAX(decimals_of(first), decimals_of(texts[2])), numbers[0] + i * numbers[2]);
+		values[i] = g_strdup_printf("%.*f", MAX(decimals_of(first), decimals_of(texts[2])),
+					    numbers[0] + i * numbers[2]);
 	return values;
 }
 
@@ -72,8 +75,9 @@ static char *substitute(const char *text, const json_t *parameters)
 	GString *result = g_string_new(NULL);
 	while (*text) {
 		size_t length = *text == '{' ? strcspn(text + 1, "}") : 0;
-		const char *value =
-			length && text[length + 1] ? json_string_value(json_object_getn(parameters, text + 1, length)) : NULL;
+		const char *value = length && text[length + 1]
+					    ? json_string_value(json_object_getn(parameters, text + 1, length))
+					    : NULL;
 		g_string_append_len(result, value ? value : text, value ? -1 : 1);
 		text += value ? length + 2 : 1;
 	}
@@ -111,7 +115,8 @@ static Contender *contender_new(const BenchOptions *options, guint index)
 	json_t *parameters = json_object();
 	for (guint i = 0, rest = index / command_count; i < options->parameters->len; i++) {
 		const Parameter *parameter = &g_array_index(options->parameters, Parameter, i);
-		json_object_set_new(parameters, parameter->name, json_text(parameter->values[rest % g_strv_length(parameter->values)]));
+		json_object_set_new(parameters, parameter->name,
+				    json_text(parameter->values[rest % g_strv_length(parameter->values)]));
 		rest /= g_strv_length(parameter->values);
 	}
 	Contender *contender = g_new(Contender, 1);
@@ -134,8 +139,8 @@ static bool check_count(char **given, const char *option, guint commands, guint 
 {
 	guint count = given ? g_strv_length(given) : 0;
 	return count <= 1 || count == commands || count == total ||
-	       fail(error, REHONE_ERROR_INPUT, "%s is given %u times. Give it once, or once for each of the %u commands", option,
-		    count, total);
+	       fail(error, REHONE_ERROR_INPUT,
+		    "%s is given %u times. Give it once, or once for each of the %u commands", option, count, total);
 }
 
 GPtrArray *contenders_new(const BenchOptions *options, GError **error)

@@ -34,7 +34,8 @@ static void add_entry(Contest *contest, const Contender *contender, double alpha
 	}
 	if (contest->entries->len > 0) {
 		entry->test = sequential_new(alpha, options->margin);
-		entry->gate = options->fail_threshold > 0 ? sequential_new(alpha, fmin(options->fail_threshold, 0.99)) : NULL;
+		entry->gate =
+			options->fail_threshold > 0 ? sequential_new(alpha, fmin(options->fail_threshold, 0.99)) : NULL;
 	}
 	g_ptr_array_add(contest->entries, entry);
 }
@@ -47,7 +48,8 @@ Contest *contest_new(const BenchOptions *options, const GPtrArray *contenders, G
 	contest->notes = strings_new();
 	if (options->metric_pattern) {
 		g_autoptr(GError) cause = NULL;
-		if (!(contest->pattern = g_regex_new(options->metric_pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, &cause))) {
+		if (!(contest->pattern =
+			      g_regex_new(options->metric_pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, &cause))) {
 			fail(error, REHONE_ERROR_INPUT, "--metric-pattern: %s", cause->message);
 			return NULL;
 		}
@@ -82,14 +84,15 @@ static bool fail_unreported(const Contest *contest, const Entry *entry, const ch
 {
 	g_autofree char *tail = text_quote_tail(output, strlen(output));
 	if (contest->pattern)
-		return fail(error, REHONE_ERROR_FAILED, "%s printed no number that matches '%s'\n  $ %s%s", entry->job->what,
-			    g_regex_get_pattern(contest->pattern), entry->job->command, tail);
+		return fail(error, REHONE_ERROR_FAILED, "%s printed no number that matches '%s'\n  $ %s%s",
+			    entry->job->what, g_regex_get_pattern(contest->pattern), entry->job->command, tail);
 	g_autoptr(Strings) own = strings_new();
 	for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++)
 		strings_add(own, metric->option);
 	return fail(error, REHONE_ERROR_FAILED,
-		    "%s printed no line '%s: VALUE UNIT'. The nearest of rehone's own metrics is '%s'\n  $ %s%s", entry->job->what,
-		    contest->metric_name, text_nearest(contest->metric_name, strings_strv(own)), entry->job->command, tail);
+		    "%s printed no line '%s: VALUE UNIT'. The nearest of rehone's own metrics is '%s'\n  $ %s%s",
+		    entry->job->what, contest->metric_name, text_nearest(contest->metric_name, strings_strv(own)),
+		    entry->job->command, tail);
 }
 
 // Every command's values are kept in the unit that the first one first used.
@@ -120,8 +123,8 @@ static bool take_reported(const Contest *contest, Entry *entry, const char *outp
 	entry->judged = find_reported(entry, contest->metric_name);
 	entry->judged->higher_is_better |= contest->options->higher_is_better;
 	return entry->judged->samples->len > contest->scored ||
-	       fail(error, REHONE_ERROR_FAILED, "%s gave %s in '%s', which cannot be compared with '%s'", entry->job->what,
-		    judged->name, judged->unit, entry->judged->unit);
+	       fail(error, REHONE_ERROR_FAILED, "%s gave %s in '%s', which cannot be compared with '%s'",
+		    entry->job->what, judged->name, judged->unit, entry->judged->unit);
 }
 
 static bool take_run(const Contest *contest, guint index, guint unread, GError **error)
@@ -132,8 +135,11 @@ static bool take_run(const Contest *contest, guint index, guint unread, GError *
 		series_add(entry->series->pdata[i], metric_value(&metrics[i], run));
 	if (!contest->metric)
 		return take_reported(contest, entry, entry->job->outputs->pdata[unread], error);
-	g_autofree char *reasons = entry->judged->samples->len > contest->scored ? NULL : strings_join(target_notices(contest->target), " ");
-	return !reasons || fail(error, REHONE_ERROR_FAILED, "%s cannot be measured here. %s", contest->metric_name, reasons);
+	g_autofree char *reasons = entry->judged->samples->len > contest->scored
+					   ? NULL
+					   : strings_join(target_notices(contest->target), " ");
+	return !reasons ||
+	       fail(error, REHONE_ERROR_FAILED, "%s cannot be measured here. %s", contest->metric_name, reasons);
 }
 
 bool contest_score(Contest *contest, GError **error)
@@ -145,7 +151,8 @@ bool contest_score(Contest *contest, GError **error)
 		double baseline = series_values(contest_entry(contest, 0)->judged)[contest->scored];
 		for (guint i = 1; i < contest->entries->len; i++) {
 			const Entry *entry = contest_entry(contest, i);
-			double log_ratio = sequential_log_ratio(series_values(entry->judged)[contest->scored], baseline);
+			double log_ratio =
+				sequential_log_ratio(series_values(entry->judged)[contest->scored], baseline);
 			sequential_add(entry->test, log_ratio);
 			if (entry->gate)
 				sequential_add(entry->gate, entry->judged->higher_is_better ? -log_ratio : log_ratio);
@@ -159,8 +166,10 @@ bool contest_score(Contest *contest, GError **error)
 bool contest_is_decided(const Contest *contest)
 {
 	FOR_EACH(const Entry, entry, contest->entries) {
-		Verdict verdict = entry->test ? series_orient(entry->judged, sequential_verdict(entry->test)) : VERDICT_EQUIVALENT;
-		bool gate_open = entry->gate && !sequential_below_margin(entry->gate) && !sequential_above_margin(entry->gate);
+		Verdict verdict = entry->test ? series_orient(entry->judged, sequential_verdict(entry->test))
+					      : VERDICT_EQUIVALENT;
+		bool gate_open =
+			entry->gate && !sequential_below_margin(entry->gate) && !sequential_above_margin(entry->gate);
 		if (verdict == VERDICT_UNDECIDED || (verdict == VERDICT_SLOWER && gate_open))
 			return false;
 	}

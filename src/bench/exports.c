@@ -1,8 +1,7 @@
 #include "bench/exports.h"
 
+#include "base/process.h"
 #include "bench/findings.h"
-
-#include <sys/wait.h>
 
 static const Series *series_of(const Entry *entry, MetricId metric)
 {
@@ -27,10 +26,11 @@ static json_t *metrics_to_json(const Entry *entry)
 		g_autofree char *key = g_utf8_make_valid(series->name, -1);
 		if (series->samples->len == 0 || (json_object_get(object, key) && series != entry->judged))
 			continue;
-		json_object_set_new(object, key,
-				    json_pack("{s:o, s:b, s:f, s:o}", "unit", json_text(series->unit), "higher_is_better",
-					      series->higher_is_better, "median", series_summarise(series).median, "values",
-					      samples_to_json(series, i < METRIC_COUNT && !g_str_equal(series->unit, "s"))));
+		json_object_set_new(
+			object, key,
+			json_pack("{s:o, s:b, s:f, s:o}", "unit", json_text(series->unit), "higher_is_better",
+				  series->higher_is_better, "median", series_summarise(series).median, "values",
+				  samples_to_json(series, i < METRIC_COUNT && !g_str_equal(series->unit, "s"))));
 	}
 	return object;
 }
@@ -40,7 +40,7 @@ static json_t *exit_codes(const Contest *contest, guint index)
 	json_t *codes = json_array();
 	for (guint round = 0; round < contest->scored; round++) {
 		int status = (int)rounds_run(contest->rounds, round, index)->fields[RUN_WAIT_STATUS];
-		json_array_append_new(codes, json_integer(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status)));
+		json_array_append_new(codes, json_integer(process_exit_status(status)));
 	}
 	return codes;
 }
@@ -49,9 +49,9 @@ static json_t *exit_codes(const Contest *contest, guint index)
 static json_t *summary_to_json(const Entry *entry)
 {
 	Summary wall = series_summarise(series_of(entry, METRIC_WALL));
-	return json_pack("{s:o, s:f, s:o, s:f, s:f, s:f, s:f, s:f}", "command", json_text(entry->contender->name), "mean", wall.mean,
-			 "stddev", json_finite(wall.standard_deviation), "median", wall.median, "user",
-			 series_summarise(series_of(entry, METRIC_USER)).mean, "system",
+	return json_pack("{s:o, s:f, s:o, s:f, s:f, s:f, s:f, s:f}", "command", json_text(entry->contender->name),
+			 "mean", wall.mean, "stddev", json_finite(wall.standard_deviation), "median", wall.median,
+			 "user", series_summarise(series_of(entry, METRIC_USER)).mean, "system",
 			 series_summarise(series_of(entry, METRIC_SYSTEM)).mean, "min", wall.least, "max", wall.most);
 }
 
@@ -92,8 +92,8 @@ static json_t *result_to_json(const Contest *contest, guint index, Report *repor
 
 static json_t *comparison_to_json(const Contest *contest, const Entry *entry)
 {
-	json_t *comparison = json_pack("{s:o, s:o}", "baseline", json_text(contest_entry(contest, 0)->contender->name), "candidate",
-				       json_text(entry->contender->name));
+	json_t *comparison = json_pack("{s:o, s:o}", "baseline", json_text(contest_entry(contest, 0)->contender->name),
+				       "candidate", json_text(entry->contender->name));
 	Estimate estimate = contest_estimate(entry);
 	estimate_to_json(&estimate, comparison);
 	json_object_set_new(comparison, "total_ratio", json_finite(findings_total_ratio(contest, entry)));
@@ -119,10 +119,11 @@ void exports_fill(const Contest *contest, Report *report)
 			json_array_append_new(comparisons, comparison_to_json(contest, contest_entry(contest, i)));
 	}
 	json_object_update_new(report->json,
-			       json_pack("{s:i, s:o, s:b, s:f, s:i, s:o, s:o, s:o, s:o, s:o}", "format", RESULTS_FORMAT, "metric",
-					 json_text(contest_entry(contest, 0)->judged->name), "cold", contest->options->cold, "margin",
-					 contest->options->margin, "rounds", contest->scored, "comparisons", comparisons, "notes",
+			       json_pack("{s:i, s:o, s:b, s:f, s:i, s:o, s:o, s:o, s:o, s:o}", "format", RESULTS_FORMAT,
+					 "metric", json_text(contest_entry(contest, 0)->judged->name), "cold",
+					 contest->options->cold, "margin", contest->options->margin, "rounds",
+					 contest->scored, "comparisons", comparisons, "notes",
 					 json_from_strings(contest->notes), "still_cached",
-					 json_from_strings(target_files_still_cached(contest->target)), "results", results, "order",
-					 order_to_json(contest)));
+					 json_from_strings(target_files_still_cached(contest->target)), "results",
+					 results, "order", order_to_json(contest)));
 }

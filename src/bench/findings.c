@@ -26,7 +26,8 @@ static double worst_of(const Series *series)
 
 static void add_judged_table(const Contest *contest, Report *report)
 {
-	g_autofree char *heading = g_strdup_printf(">median %s%s", contest->options->cold ? "cold " : "", contest->metric_name);
+	g_autofree char *heading =
+		g_strdup_printf(">median %s%s", contest->options->cold ? "cold " : "", contest->metric_name);
 	Table *table = report_table(report, STRV(">#", "`command", heading, ">spread", ">mean", ">best", ">worst"));
 	for (guint i = 0; i < contest->entries->len; i++) {
 		const Series *series = contest_entry(contest, i)->judged;
@@ -78,10 +79,13 @@ static void note_disagreement(Contest *contest, guint index, const Estimate *est
 	double total_loss = series_loss(series, total);
 	bool total_differs = (estimate->verdict == VERDICT_FASTER && total_loss > 0) ||
 			     (estimate->verdict == VERDICT_SLOWER && total_loss < 0) ||
-			     (estimate->verdict == VERDICT_EQUIVALENT && fabs(total_loss) > contest->options->margin + total_tolerance);
+			     (estimate->verdict == VERDICT_EQUIVALENT &&
+			      fabs(total_loss) > contest->options->margin + total_tolerance);
 	if (total_differs && isfinite(total))
-		strings_addf(contest->notes, "The total disagrees with the verdict: summed over all runs, #%u has %.3f times the %s of #1.",
-			     index + 1, total, contest->metric_name);
+		strings_addf(
+			contest->notes,
+			"The total disagrees with the verdict: summed over all runs, #%u has %.3f times the %s of #1.",
+			index + 1, total, contest->metric_name);
 
 	double worst = worst_of(series);
 	double first_worst = worst_of(contest_entry(contest, 0)->judged);
@@ -89,20 +93,24 @@ static void note_disagreement(Contest *contest, guint index, const Estimate *est
 	bool no_worse = estimate->verdict == VERDICT_FASTER || estimate->verdict == VERDICT_EQUIVALENT;
 	g_autofree char *own = unit_format(worst, series->unit);
 	g_autofree char *other = unit_format(first_worst, series->unit);
-	if ((no_worse && worst_cost > worst_tolerance) || (estimate->verdict == VERDICT_SLOWER && worst_cost < 1 / worst_tolerance))
-		strings_addf(contest->notes, "The worst runs disagree with the verdict: %s for #%u, and %s for #1.", own, index + 1, other);
+	if ((no_worse && worst_cost > worst_tolerance) ||
+	    (estimate->verdict == VERDICT_SLOWER && worst_cost < 1 / worst_tolerance))
+		strings_addf(contest->notes, "The worst runs disagree with the verdict: %s for #%u, and %s for #1.",
+			     own, index + 1, other);
 }
 
 static void add_verdicts(Contest *contest, Report *report)
 {
-	Table *table = report_table(report, STRV("against #1", "verdict", "typical ratio (95% interval)", ">ratio of totals"));
+	Table *table =
+		report_table(report, STRV("against #1", "verdict", "typical ratio (95% interval)", ">ratio of totals"));
 	bool undecided = false;
 	for (guint i = 1; i < contest->entries->len; i++) {
 		const Entry *entry = contest_entry(contest, i);
 		Estimate estimate = contest_estimate(entry);
 		double total = findings_total_ratio(contest, entry);
 		table_cell(table, "#%u", i + 1);
-		table_cell(table, "%s", unit_verdict(entry->judged->unit, entry->judged->higher_is_better, estimate.verdict));
+		table_cell(table, "%s",
+			   unit_verdict(entry->judged->unit, entry->judged->higher_is_better, estimate.verdict));
 		table_take(table, estimate_text(&estimate));
 		table_take(table, isfinite(total) ? g_strdup_printf("%.3f", total) : g_strdup("-"));
 		note_disagreement(contest, i, &estimate);
@@ -121,14 +129,15 @@ static void note_runs(Contest *contest, guint index)
 	if (stats_find_clusters(series_values(series), contest->scored, &clusters)) {
 		g_autofree char *low = unit_format(clusters.low, series->unit);
 		g_autofree char *high = unit_format(clusters.high, series->unit);
-		strings_addf(contest->notes, "The runs of #%u fall into two clusters: %zu near %s, and %zu near %s.", index + 1,
-			     contest->scored - clusters.high_count, low, clusters.high_count, high);
+		strings_addf(contest->notes, "The runs of #%u fall into two clusters: %zu near %s, and %zu near %s.",
+			     index + 1, contest->scored - clusters.high_count, low, clusters.high_count, high);
 	}
 	guint failures = 0;
 	for (guint round = 0; round < contest->scored; round++)
 		failures += rounds_run(contest->rounds, round, index)->fields[RUN_WAIT_STATUS] != 0;
 	if (failures > 0)
-		strings_addf(contest->notes, "#%u failed in %u of its %u runs, which are counted.", index + 1, failures, contest->scored);
+		strings_addf(contest->notes, "#%u failed in %u of its %u runs, which are counted.", index + 1, failures,
+			     contest->scored);
 }
 
 static void note_target(Contest *contest)
@@ -152,7 +161,8 @@ void findings_report(Contest *contest, Report *report)
 		note_runs(contest, i);
 	note_target(contest);
 	report_line(report, "%u %s%s.%s", contest->scored, contest->entries->len > 1 ? "shuffled round" : "run",
-		    text_plural(contest->scored), contest_entry(contest, 0)->judged->higher_is_better ? " Higher is better." : "");
+		    text_plural(contest->scored),
+		    contest_entry(contest, 0)->judged->higher_is_better ? " Higher is better." : "");
 	FOR_EACH_STRING(note, contest->notes)
 		report_line(report, "%s", note);
 }

@@ -31,7 +31,8 @@ static Job *command_job(const char *what, const char *command, const char *shell
 	bool direct = g_str_equal(shell, "none");
 	g_auto(GStrv) words = NULL;
 	if (!g_shell_parse_argv(direct ? command : shell, NULL, &words, NULL)) {
-		fail(error, REHONE_ERROR_INPUT, "'%s' is empty, or has a quote that is not closed", direct ? command : shell);
+		fail(error, REHONE_ERROR_INPUT, "'%s' is empty, or has a quote that is not closed",
+		     direct ? command : shell);
 		return NULL;
 	}
 	g_autoptr(Strings) argv = strings_from((const char *const *)words);
@@ -48,7 +49,8 @@ static void show_output(Job *job)
 static Job *auxiliary_job(const Contest *contest, const char *what, const char *command, GError **error)
 {
 	const char *shell = contest->options->shell;
-	Job *job = command_job(what, command, shell && !g_strv_contains(STRV("none", "default"), shell) ? shell : "sh", error);
+	Job *job = command_job(what, command, shell && !g_strv_contains(STRV("none", "default"), shell) ? shell : "sh",
+			       error);
 	if (job)
 		job_set(job, JOB_KEEP_CHILDREN, "");
 	if (job && contest->options->show_output)
@@ -96,7 +98,8 @@ static bool direct_output(const Contest *contest, Job *job, GError **error)
 	else if (g_str_equal(output, "inherit"))
 		show_output(job);
 	else if (!g_str_equal(output, "pipe") && is_read)
-		return fail(error, REHONE_ERROR_INPUT, "--output %s: --until and a workload's own metric need to read the output", output);
+		return fail(error, REHONE_ERROR_INPUT,
+			    "--output %s: --until and a workload's own metric need to read the output", output);
 	else if (!g_str_equal(output, "pipe"))
 		job_set(job, JOB_STDOUT, g_str_equal(output, "null") ? "/dev/null" : output);
 	if (!contest->metric)
@@ -106,8 +109,7 @@ static bool direct_output(const Contest *contest, Job *job, GError **error)
 
 static void set_conditions(const BenchOptions *options, Job *job)
 {
-	// POSIX patterns lack the commonest of Perl's classes.
-	g_autofree char *until = options->until ? text_replace(options->until, "\\d", "[0-9]") : NULL;
+	g_autofree char *until = options->until ? text_posix_pattern(options->until) : NULL;
 	const char *const texts[][2] = {
 		{ JOB_STDIN, g_strcmp0(options->input, "null") == 0 ? NULL : options->input },
 		{ JOB_ANY_STATUS, options->ignore_failure ? "" : NULL },
@@ -143,7 +145,8 @@ static bool make_cold(const Contest *contest, guint index, const char *shell, Jo
 bool jobs_start(Contest *contest, GError **error)
 {
 	if (!shares_setup(contest))
-		strings_add(contest->notes, "--setup differs between the commands, so it and --cleanup ran around every run.");
+		strings_add(contest->notes,
+			    "--setup differs between the commands, so it and --cleanup ran around every run.");
 	else if (!run_once(contest, "--setup", contest_entry(contest, 0)->contender->setup, error))
 		return false;
 

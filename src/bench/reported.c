@@ -8,7 +8,9 @@ enum {
 };
 
 #define NUMBER "[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})+(?:\\.[0-9]+)?|[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-#define LINE "^[ \\t]*([^:\\n]{1,80}?)[ \\t]*:[ \\t]*(" NUMBER ")[ \\t]*([^\\s0-9.,:(][^\\s(]*)?[ \\t]*(\\(higher is better\\))?[ \\t\\r]*$"
+#define LINE                                                                                                           \
+	"^[ \\t]*([^:\\n]{1,80}?)[ \\t]*:[ \\t]*(" NUMBER                                                              \
+	")[ \\t]*([^\\s0-9.,:(][^\\s(]*)?[ \\t]*(\\(higher is better\\))?[ \\t\\r]*$"
 
 static void reading_clear(void *pointer)
 {
@@ -65,7 +67,8 @@ GArray *reported_read(const char *output, const GRegex *pattern, const char *nam
 		if (earlier)
 			g_array_remove_index(readings, (guint)(earlier - &g_array_index(readings, Reading, 0)));
 		else if (readings->len == MAX_READINGS)
-			g_array_remove_index(readings, reported_find(readings, name) == &g_array_index(readings, Reading, 0));
+			g_array_remove_index(readings,
+					     reported_find(readings, name) == &g_array_index(readings, Reading, 0));
 		g_array_append_val(readings, reading);
 	}
 	return readings;

@@ -21,7 +21,8 @@ Series *results_add(Results *results, const char *name, const char *unit)
 {
 	Series *series = series_new(name, unit);
 	// Starting from the count so far keeps a file of equal names linear, past the first few.
-	for (guint copy = 2; results_find(results, series->name); copy = copy < 100 ? copy + 1 : MAX(copy + 1, results->benchmarks->len)) {
+	for (guint copy = 2; results_find(results, series->name);
+	     copy = copy < 100 ? copy + 1 : MAX(copy + 1, results->benchmarks->len)) {
 		g_free(series->name);
 		series->name = g_strdup_printf("%s #%u", name, copy);
 	}
@@ -39,7 +40,8 @@ static bool read_object(Results *results, JsonScan *scan, GError **error)
 		bool array = json_scan_peek(scan) == '[';
 		if (g_str_equal(name, "format")) {
 			if (json_scan_number(scan) > RESULTS_FORMAT)
-				return fail(error, REHONE_ERROR_INPUT, "%s is from a later rehone. Upgrade to read it", results->path);
+				return fail(error, REHONE_ERROR_INPUT, "%s is from a later rehone. Upgrade to read it",
+					    results->path);
 		} else if (g_str_equal(name, "metric")) {
 			g_free(judged);
 			judged = g_strdup(json_scan_text(scan));
@@ -77,16 +79,20 @@ static bool read_any(Results *results, GError **error)
 Results *results_load(const char *path, const char *metric, GError **error)
 {
 	g_autoptr(Results) results = g_new(Results, 1);
-	*results = (Results){ g_strdup(path), metric, series_list_new(), g_hash_table_new(g_str_hash, g_str_equal), false };
+	*results = (Results){ g_strdup(path), metric, series_list_new(), g_hash_table_new(g_str_hash, g_str_equal),
+			      false };
 	if (!read_any(results, error))
 		return NULL;
 	FOR_EACH(const Series, series, results->benchmarks)
 		if (series->samples->len > 0)
 			return g_steal_pointer(&results);
 	if (results->benchmarks->len > 0)
-		fail(error, REHONE_ERROR_INPUT, "no benchmark in %s has a sample of %s", path, metric ? metric : "its time");
+		fail(error, REHONE_ERROR_INPUT, "no benchmark in %s has a sample of %s", path,
+		     metric ? metric : "its time");
 	else
 		fail(error, REHONE_ERROR_INPUT,
-		     "%s holds no benchmarks. rehone reads its own JSON and that of hyperfine, Google Benchmark, JMH and art-testing", path);
+		     "%s holds no benchmarks. rehone reads its own JSON and that of hyperfine, Google Benchmark, JMH "
+		     "and art-testing",
+		     path);
 	return NULL;
 }

@@ -28,7 +28,8 @@ void results_read_art(Results *results, JsonScan *scan, const char *name)
 	const char *key;
 	for (bool in = json_scan_enter(scan, '{'); in && (key = json_scan_key(scan));) {
 		// On Android 8 and later, the scripts take part of the log line for the name.
-		const char *clean = g_str_has_prefix(key, "(threads: ") && strstr(key, ") ") ? strstr(key, ") ") + 2 : key;
+		const char *clean =
+			g_str_has_prefix(key, "(threads: ") && strstr(key, ") ") ? strstr(key, ") ") + 2 : key;
 		g_autofree char *path = g_strconcat(name, *name ? "/" : "", clean, NULL);
 		results_read_art(results, scan, path);
 	}
@@ -53,14 +54,16 @@ static char *next_field(char **rest)
 
 static bool fail_line(const Results *results, guint number, const char *problem, GError **error)
 {
-	return fail(error, REHONE_ERROR_INPUT, "%s:%u: %s. A CSV file must have lines of NAME,VALUE,VALUE... and no heading",
-		    results->path, number, problem);
+	return fail(error, REHONE_ERROR_INPUT,
+		    "%s:%u: %s. A CSV file must have lines of NAME,VALUE,VALUE... and no heading", results->path,
+		    number, problem);
 }
 
 static bool read_line(Results *results, char *line, guint number, GError **error)
 {
 	if (g_str_has_prefix(line, "command,mean,"))
-		return fail(error, REHONE_ERROR_INPUT, "%s holds summaries, not samples. Compare the file from --export-json", results->path);
+		return fail(error, REHONE_ERROR_INPUT,
+			    "%s holds summaries, not samples. Compare the file from --export-json", results->path);
 	const char *name = next_field(&line);
 	if (strpbrk(name, ";\t"))
 		return fail_line(results, number, "the fields are separated by semicolons or tabs", error);
@@ -73,7 +76,8 @@ static bool read_line(Results *results, char *line, guint number, GError **error
 		if (problem || (*field && !*name))
 			return fail_line(results, number, problem ? problem : "the name is missing", error);
 		if (*field && !series)
-			series = results_find(results, name) ? results_find(results, name) : results_add(results, name, unit_of(name));
+			series = results_find(results, name) ? results_find(results, name)
+							     : results_add(results, name, unit_of(name));
 		if (*field)
 			series_add(series, sample);
 	}

@@ -17,8 +17,10 @@ typedef struct {
 
 static void read_repetition(JsonScan *scan, const char *value_key, Repetition *entry)
 {
-	GString *const texts[] = { entry->name, entry->run_name, entry->aggregate, entry->unit, entry->problem, entry->problem };
-	static const char *const keys[] = { "name", "run_name", "aggregate_name", "time_unit", "error_message", "skip_message" };
+	GString *const texts[] = { entry->name, entry->run_name, entry->aggregate,
+				   entry->unit, entry->problem,	 entry->problem };
+	static const char *const keys[] = { "name",	 "run_name",	  "aggregate_name",
+					    "time_unit", "error_message", "skip_message" };
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		g_string_truncate(texts[i], 0);
 	entry->value = NAN;
@@ -48,7 +50,7 @@ static void add_repetition(Results *results, const char *value_key, const Repeti
 		return;
 
 	bool is_time = g_str_has_suffix(value_key, "_time");
-	const char *unit = is_time ? entry->unit->len ? entry->unit->str : "ns"
+	const char *unit = is_time					? entry->unit->len ? entry->unit->str : "ns"
 			   : g_str_equal(value_key, "bytes_per_second") ? "B/s"
 			   : g_str_has_suffix(value_key, "_per_second") ? "/s"
 									: "";
@@ -58,7 +60,8 @@ static void add_repetition(Results *results, const char *value_key, const Repeti
 	if (series->problem)
 		g_array_set_size(series->samples, 0);
 	else
-		series_add(series, entry->value * (g_str_equal(unit, series->unit) ? 1 : unit_factor(unit, series->unit)));
+		series_add(series,
+			   entry->value * (g_str_equal(unit, series->unit) ? 1 : unit_factor(unit, series->unit)));
 }
 
 void results_read_google(Results *results, JsonScan *scan)

@@ -49,7 +49,9 @@ static void read_metrics(JsonScan *scan, Result *result)
 // @metric is NULL if @wanted is the workload's own.
 static void read_result(Results *results, JsonScan *scan, const Metric *metric, const char *wanted)
 {
-	const char *plain_key = metric == &metrics[METRIC_WALL] ? "times" : metric == &metrics[METRIC_PEAK_RSS] ? "memory_usage_byte" : NULL;
+	const char *plain_key = metric == &metrics[METRIC_WALL]	      ? "times"
+				: metric == &metrics[METRIC_PEAK_RSS] ? "memory_usage_byte"
+								      : NULL;
 	Result result = { .wanted = wanted, .plain = series_new("", metric ? metric->unit : "") };
 	for (const char *key; (key = json_scan_key(scan));) {
 		if (g_strcmp0(key, plain_key) == 0)
@@ -73,7 +75,9 @@ static void read_result(Results *results, JsonScan *scan, const Metric *metric, 
 void results_read_hyperfine(Results *results, JsonScan *scan, const char *judged)
 {
 	results->of_commands = true;
-	const char *wanted = results->wanted_metric ? results->wanted_metric : judged ? judged : metrics[METRIC_WALL].key;
+	const char *wanted = results->wanted_metric ? results->wanted_metric
+			     : judged		    ? judged
+						    : metrics[METRIC_WALL].key;
 	// A workload may have given its metric a name that --metric would take for one of ours.
 	const Metric *metric = metric_find(wanted);
 	if (metric && !results->wanted_metric && !g_str_equal(wanted, metric->key))

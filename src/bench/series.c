@@ -8,7 +8,8 @@
 Series *series_new(const char *name, const char *unit)
 {
 	Series *series = g_new(Series, 1);
-	*series = (Series){ g_strdup(name), g_strdup(unit), unit_is_rate(unit), g_array_new(FALSE, FALSE, sizeof(double)), NULL };
+	*series = (Series){ g_strdup(name), g_strdup(unit), unit_is_rate(unit),
+			    g_array_new(FALSE, FALSE, sizeof(double)), NULL };
 	return series;
 }
 
@@ -56,7 +57,8 @@ Summary series_summarise(const Series *series)
 char *summary_spread(const Summary *summary)
 {
 	double share = summary->deviation / fabs(summary->median);
-	return isfinite(share) && !isnan(summary->standard_deviation) ? g_strdup_printf("%.1f%%", 100 * share) : g_strdup("-");
+	return isfinite(share) && !isnan(summary->standard_deviation) ? g_strdup_printf("%.1f%%", 100 * share)
+								      : g_strdup("-");
 }
 
 Verdict series_orient(const Series *series, Verdict verdict)

@@ -11,12 +11,12 @@ typedef struct {
 } Scale;
 
 static const Scale scales[] = {
-	{ "s", "s", 1 },	  { "ns", "s", 1e-9 },	     { "us", "s", 1e-6 },	{ "ms", "s", 1e-3 },
-	{ "µs", "s", 1e-6 },	  { "μs", "s", 1e-6 },	     { "ps", "s", 1e-12 },	{ "sec", "s", 1 },
-	{ "secs", "s", 1 },	  { "seconds", "s", 1 },     { "min", "s", 60 },	{ "h", "s", 3600 },
-	{ "hr", "s", 3600 },	  { "B", "B", 1 },	     { "bytes", "B", 1 },	{ "kB", "B", 1e3 },
-	{ "KB", "B", 1e3 },	  { "MB", "B", 1e6 },	     { "GB", "B", 1e9 },	{ "KiB", "B", 1 << 10 },
-	{ "MiB", "B", 1 << 20 },  { "GiB", "B", 1 << 30 },
+	{ "s", "s", 1 },	 { "ns", "s", 1e-9 },	  { "us", "s", 1e-6 },	{ "ms", "s", 1e-3 },
+	{ "µs", "s", 1e-6 },	 { "μs", "s", 1e-6 },	  { "ps", "s", 1e-12 }, { "sec", "s", 1 },
+	{ "secs", "s", 1 },	 { "seconds", "s", 1 },	  { "min", "s", 60 },	{ "h", "s", 3600 },
+	{ "hr", "s", 3600 },	 { "B", "B", 1 },	  { "bytes", "B", 1 },	{ "kB", "B", 1e3 },
+	{ "KB", "B", 1e3 },	 { "MB", "B", 1e6 },	  { "GB", "B", 1e9 },	{ "KiB", "B", 1 << 10 },
+	{ "MiB", "B", 1 << 20 }, { "GiB", "B", 1 << 30 },
 };
 
 // One side of the slash.
@@ -82,7 +82,8 @@ char *unit_format(double value, const char *unit)
 		g_autofree char *scaled = (has_base(top, "s") ? text_duration : text_size)(value * top.factor);
 		return g_strconcat(scaled, strchr(unit, '/'), NULL);
 	}
-	return g_strdup_printf(fabs(value) >= 1000 && fabs(value) < 1e15 ? "%.0f%s%s" : "%.4g%s%s", value, *unit ? " " : "", unit);
+	return g_strdup_printf(fabs(value) >= 1000 && fabs(value) < 1e15 ? "%.0f%s%s" : "%.4g%s%s", value,
+			       *unit ? " " : "", unit);
 }
 
 const char *unit_verdict(const char *unit, bool higher_is_better, Verdict verdict)

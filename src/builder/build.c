@@ -2,7 +2,7 @@
 
 #include "builder/link.h"
 #include "elf/dynamic.h"
-#include "order/emit.h"
+#include "order/stored.h"
 
 static void artifact_free(void *pointer)
 {

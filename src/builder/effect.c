@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "builder/link.h"
-#include "order/order.h"
+#include "order/order_file.h"
 #include "pgo/gcov.h"
-#include "pgo/indexed.h"
+#include "pgo/input.h"
 
 #include <math.h>
 
@@ -43,14 +43,12 @@ static GHashTable *read_evidence(const Build *build, bool gcc, GError **error)
 static bool tally_clang(const Step *step, GHashTable *evidence, Tally *stored, Tally *used, GError **error)
 {
 	g_autofree char *path = g_build_filename(step->folder, LLVM_PROFILE_NAME, NULL);
-	g_autoptr(Profile) profile = profile_new();
-	if (!indexed_add_file(profile, path, error))
+	g_autoptr(Profile) profile = input_load_profile(path, error);
+	if (!profile)
 		return false;
-	GHashTableIter iterator;
-	g_hash_table_iter_init(&iterator, profile->records);
-	for (Record *record; g_hash_table_iter_next(&iterator, (void **)&record, NULL);) {
-		g_autofree char *line = g_strdup_printf("%s Hash: %" G_GUINT64_FORMAT, record->shape.name,
-							record->shape.structure_hash);
+	FOR_EACH(const Record, record, profile->records) {
+		g_autofree char *line =
+			g_strdup_printf("%s Hash: %" G_GUINT64_FORMAT, record->name, record->structure_hash);
 		tally_function(stored, record_total(record));
 		tally_function(used, g_hash_table_contains(evidence, line) ? record_total(record) : 0);
 	}
@@ -98,16 +96,15 @@ bool effect_placement(const Build *build, const Manifest *recipe, Placement *pla
 		g_autofree char *path = link_order_path(recipe, artifact->name);
 		if (!path)
 			continue;
-		g_autoptr(Strings) names = order_load(path, error);
-		g_autoptr(Binary) binary =
-			names ? binary_open(artifact->symbols ? artifact->symbols : artifact->path, error) : NULL;
-		if (!binary)
+		g_autoptr(OrderFile) order = order_file_load(path, error);
+		// The command may have moved the binary since; the copy with its symbols has the same layout.
+		const char *linked = artifact->symbols ? artifact->symbols : artifact->path;
+		g_autoptr(Program) program = order ? program_open(linked, NULL, NULL, error) : NULL;
+		if (!program)
 			return false;
-		Placement own = order_verify(names, binary);
-		placement->names += own.names;
-		placement->missing += own.missing;
-		placement->found_bytes += own.found_bytes;
-		placement->placed_bytes += own.placed_bytes;
+		g_autoptr(Survey) survey = survey_new(program);
+		g_autoptr(Visit) visit = visit_new(survey, order->trace, CLONES_NEVER);
+		placement_add(placement, program, visit, NULL);
 	}
 	return true;
 }
@@ -158,8 +155,10 @@ char *effect_judge_profile_use(const ProfileUse *use, GError **error)
 char *effect_judge_placement(const Placement *placement, GError **error)
 {
 	g_autofree char *share = percent(placement_share(placement));
-	g_autofree char *gone = g_strdup_printf(" (gone: %u of %u functions)", placement->missing, placement->names);
+	g_autofree char *gone = g_strdup_printf(" (gone: %u of %u names)", placement->counts[FATE_MISSING],
+						placement_entries(placement));
 	return judge(placement_share(placement),
-		     g_strdup_printf("%s of the ordered code in place%s", share, placement->missing ? gone : ""),
+		     g_strdup_printf("%s of the ordered code in place%s", share,
+				     placement->counts[FATE_MISSING] ? gone : ""),
 		     error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "builder/build.h"
-#include "order/verify.h"
+#include "order/placement.h"
 
 // Below this share of a profile or an order, a build is not the optimised one.
 #define EFFECT_FLOOR 0.5

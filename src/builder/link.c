@@ -4,8 +4,8 @@
 #include "builder/inputs.h"
 #include "builder/session.h"
 #include "elf/binary.h"
-#include "order/emit.h"
-#include "order/order.h"
+#include "order/order_file.h"
+#include "order/stored.h"
 
 typedef struct {
 	const char *session;
@@ -68,9 +68,10 @@ static char *files_prefix(const Link *link, const char *directory)
 			       g_str_hash(below ? below : link->output));
 }
 
-static bool link_first(const Link *link, Linker linker, const char *prefix, GError **error)
+static bool link_first(const Link *link, const char *prefix, GError **error)
 {
-	g_autoptr(Strings) flags = emit_first_link_flags(linker, prefix);
+	g_autoptr(Strings) flags = strings_from(STRV("-Xlinker"));
+	strings_addf(flags, "-Map=%s" LINK_MAP_SUFFIX, prefix);
 	return run_pass(link, flags, prefix, error);
 }
 
@@ -78,11 +79,10 @@ static bool link_in_order(const Link *link, Linker linker, const char *order_pat
 {
 	const char *first_links = fields_get(link->settings, SETTING_FIRST_LINKS);
 	g_autofree char *first_prefix = first_links ? files_prefix(link, first_links) : g_strdup(prefix);
-	if (!first_links && !link_first(link, linker, prefix, error))
+	if (!first_links && !link_first(link, prefix, error))
 		return false;
 
-	g_autoptr(Strings) names = order_load(order_path, error);
-	g_autoptr(Strings) flags = names ? emit_order(names, linker, first_prefix, prefix, error) : NULL;
+	g_autoptr(Strings) flags = stored_order_apply(order_path, linker, first_prefix, prefix, error);
 	if (!flags)
 		return false;
 	g_autoptr(Strings) fields = strings_new();
@@ -105,7 +105,7 @@ static bool link_binary(const Link *link, const char *order_path, GError **error
 		return link_in_order(link, linker, order_path, prefix, error);
 	// Our link map takes the place of the build's own.
 	bool as_asked = !strips(link) && !fields_get(link->record, RECORD_OWN_MAP);
-	return link_first(link, linker, prefix, error) && (as_asked || run_pass(link, NULL, NULL, error));
+	return link_first(link, prefix, error) && (as_asked || run_pass(link, NULL, NULL, error));
 }
 
 static bool add_to_journal(const Link *link, GError **error)

@@ -130,7 +130,8 @@ static bool check_order(const Build *build, const Manifest *manifest, Report *re
 		return false;
 	json_object_set_new(report->json, "order",
 			    json_pack("{s:f, s:i, s:i}", "share", placement_share(&placement), "functions",
-				      placement.names, "missing_functions", placement.missing));
+				      placement_entries(&placement), "missing_functions",
+				      placement.counts[FATE_MISSING]));
 	return report_finding(report, "order", effect_judge_placement(&placement, error));
 }
 

@@ -38,8 +38,9 @@ static bool fail_usage(const Call *call, const GOptionEntry *own, const GOptionE
 static void adopt_values(Call *call, const GOptionEntry *entries)
 {
 	for (; entries->long_name; entries++) {
-		GPtrArray *owner = entries->arg == G_OPTION_ARG_FILENAME ? call->option_texts
-				   : entries->arg == G_OPTION_ARG_FILENAME_ARRAY ? call->option_lists : NULL;
+		GPtrArray *owner = entries->arg == G_OPTION_ARG_FILENAME	 ? call->option_texts
+				   : entries->arg == G_OPTION_ARG_FILENAME_ARRAY ? call->option_lists
+										 : NULL;
 		void *value = owner ? *(void **)entries->arg_data : NULL;
 		// Two options may set one variable.
 		if (value && !g_ptr_array_find(owner, value, NULL))
@@ -100,7 +101,8 @@ Strings *cli_operands(const Call *call)
 	return operands;
 }
 
-bool cli_read_margins(const char *margin_text, const char *threshold_text, double *margin, double *threshold, GError **error)
+bool cli_read_margins(const char *margin_text, const char *threshold_text, double *margin, double *threshold,
+		      GError **error)
 {
 	*threshold = -1;
 	if (!text_parse_percent(margin_text ? margin_text : "1%", "--margin", margin, error) ||
@@ -110,4 +112,31 @@ bool cli_read_margins(const char *margin_text, const char *threshold_text, doubl
 	if (threshold_text)
 		*margin = MIN(*margin, *threshold);
 	return *margin < 1 || fail(error, REHONE_ERROR_INPUT, "--margin must be below 100%%");
+}
+
+Strings *cli_exact_operands(const Call *call, guint count, GError **error)
+{
+	g_autoptr(Strings) operands = cli_operands(call);
+	if (operands->len == count)
+		return g_steal_pointer(&operands);
+	fail(error, REHONE_ERROR_INPUT, "expected %s, but got %u argument%s. See `rehone %s --help`",
+	     call->command->operands, operands->len, text_plural(operands->len), call->command->name);
+	return NULL;
+}
+
+bool cli_require(const void *value, const char *what, GError **error)
+{
+	return value || fail(error, REHONE_ERROR_INPUT, "%s is needed. See `%s --help`", what, g_get_prgname());
+}
+
+bool cli_choose(const char *value, const char *option, const char *const *choices, int *index, GError **error)
+{
+	for (int i = 0; value && choices[i]; i++) {
+		if (g_ascii_strcasecmp(value, choices[i]) == 0) {
+			*index = i;
+			return true;
+		}
+	}
+	g_autofree char *list = g_strjoinv(", ", (char **)choices);
+	return !value || fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not one of %s", option, value, list);
 }

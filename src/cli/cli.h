@@ -16,11 +16,12 @@ typedef struct {
 	GPtrArray *option_texts; // These own the values of the options.
 	GPtrArray *option_lists;
 	Report *report;
+	GBytes *printed; // To go to standard output in place of the report, or NULL.
 	int exit_status; // For a command that passes on that of another program.
 } Call;
 
 struct Command {
-	const char *name;
+	const char *name; // One word, or two.
 	const char *operands;
 	const char *summary; // NULL hides it.
 	const char *example;
@@ -32,6 +33,13 @@ extern const Command command_build;
 extern const Command command_flags;
 extern const Command command_bench;
 extern const Command command_compare;
+extern const Command command_order_trace;
+extern const Command command_order_generate;
+extern const Command command_order_patch;
+extern const Command command_order_verify;
+extern const Command command_pgo_merge;
+extern const Command command_pgo_show;
+extern const Command command_pgo_overlap;
 extern const Command command_internal_plan;
 extern const Command command_internal_link;
 
@@ -41,6 +49,7 @@ extern const Command command_internal_link;
 #define OPTION_LIST(name, letter, list, value, help) { name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &(list), help, value }
 #define OPTION_NUMBER(name, letter, number, help) { name, letter, 0, G_OPTION_ARG_INT, &(number), help, "N" }
 #define OPTION_FLAG(name, letter, flag, help) { name, letter, 0, G_OPTION_ARG_NONE, &(flag), help, NULL }
+#define OPTION_HIDDEN(name, type, value) { name, 0, G_OPTION_FLAG_HIDDEN, type, &(value), NULL, NULL }
 #define OPTION_EXPORTS(call) \
 	OPTION_TEXT("export-csv", 0, (call)->csv_path, "FILE", "Write the figures as CSV; - is standard output"), \
 	OPTION_TEXT("export-markdown", 0, (call)->markdown_path, "FILE", "Write the tables as Markdown; - is standard output")
@@ -51,6 +60,13 @@ bool cli_parse(Call *call, const GOptionEntry *entries, GError **error);
 bool cli_refuse_arguments(const Call *call, GError **error);
 // The arguments before and after "--".
 Strings *cli_operands(const Call *call);
+// The same, but there must be @count of them.
+Strings *cli_exact_operands(const Call *call, guint count, GError **error);
+// Fails if @value is NULL.
+bool cli_require(const void *value, const char *what, GError **error);
+// Sets @index to that of @value among @choices, unless @value is NULL.
+bool cli_choose(const char *value, const char *option, const char *const *choices, int *index, GError **error);
 bool cli_json_to_stdout(const Call *call);
 // Reads --margin and --fail-if-slower, either of which may be NULL. Without the second, @threshold is negative.
-bool cli_read_margins(const char *margin_text, const char *threshold_text, double *margin, double *threshold, GError **error);
+bool cli_read_margins(const char *margin_text, const char *threshold_text, double *margin, double *threshold,
+		      GError **error);

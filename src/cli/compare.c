@@ -3,9 +3,10 @@
 
 static bool read_sort(const char *text, SortOrder *order, GError **error)
 {
-	*order = !text ? SORT_AS_GIVEN : g_str_equal(text, "name") ? SORT_BY_NAME : SORT_BY_CHANGE;
-	return !text || g_strv_contains(STRV("name", "change"), text) ||
-	       fail(error, REHONE_ERROR_INPUT, "--sort: '%s' is neither name nor change", text);
+	int index = SORT_AS_GIVEN;
+	bool known = cli_choose(text, "--sort", STRV("file", "name", "change"), &index, error);
+	*order = (SortOrder)index;
+	return known;
 }
 
 static bool compare_operands(Call *call, CompareOptions *options, GError **error)
@@ -27,10 +28,12 @@ static bool run(Call *call, GError **error)
 	char *margin = NULL;
 	char *fail_if_slower = NULL;
 	const GOptionEntry entries[] = {
-		OPTION_TEXT("fail-if-slower", 0, fail_if_slower, "PERCENT", "Exit 1 if a benchmark is this much slower than in OLD"),
+		OPTION_TEXT("fail-if-slower", 0, fail_if_slower, "PERCENT",
+			    "Exit 1 if a benchmark is this much slower than in OLD"),
 		OPTION_TEXT("margin", 0, margin, "PERCENT", "Differences within this are equivalent; 1% by default"),
 		OPTION_TEXT("metric", 0, options.metric, "NAME", "What to compare, if not what the file was judged by"),
-		OPTION_LIST("filter", 'f', options.filters, "PATTERN", "Only benchmarks that match this glob, or hold this text"),
+		OPTION_LIST("filter", 'f', options.filters, "PATTERN",
+			    "Only benchmarks that match this glob, or hold this text"),
 		OPTION_LIST("exclude", 'F', options.excludes, "PATTERN", "Leave out those that do"),
 		OPTION_TEXT("sort", 0, sort, "KEY", "name, or change for the worst first"),
 		OPTION_FLAG("significant", 's', options.significant_only, "Show only what is faster or slower"),
@@ -38,8 +41,8 @@ static bool run(Call *call, GError **error)
 		G_OPTION_ENTRY_NULL,
 	};
 	return cli_parse(call, entries, error) && read_sort(sort, &options.sort, error) &&
-		    cli_read_margins(margin, fail_if_slower, &options.margin, &options.fail_threshold, error) &&
-		    compare_operands(call, &options, error);
+	       cli_read_margins(margin, fail_if_slower, &options.margin, &options.fail_threshold, error) &&
+	       compare_operands(call, &options, error);
 }
 
 const Command command_compare = {

@@ -1,10 +1,9 @@
 // The commands through which the shim calls back. shim/session.h gives their arguments.
+#include "base/process.h"
 #include "builder/link.h"
 #include "builder/plan.h"
 #include "cli/cli.h"
 #include "shim/session.h"
-
-#include <sys/wait.h>
 
 static bool has_arguments(const Call *call, guint count, GError **error)
 {
@@ -23,7 +22,7 @@ static bool run_link(Call *call, GError **error)
 	int status;
 	if (!has_arguments(call, 2, error) || !link_run(call->arguments[1], call->arguments[2], &status, error))
 		return false;
-	call->exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	call->exit_status = process_exit_status(status);
 	return true;
 }
 

@@ -15,18 +15,30 @@ enum {
 };
 
 static const Command *const commands[] = {
-	&command_optimize, &command_build, &command_flags, &command_bench, &command_compare, &command_internal_plan, &command_internal_link,
+	&command_optimize,	&command_build,		&command_flags,		 &command_bench,
+	&command_compare,	&command_order_trace,	&command_order_generate, &command_order_patch,
+	&command_order_verify,	&command_pgo_merge,	&command_pgo_show,	 &command_pgo_overlap,
+	&command_internal_plan, &command_internal_link,
 };
 
-static void print_usage(FILE *stream)
+// With a @group, such as "order ", only its commands.
+static void print_usage(FILE *stream, const char *group)
 {
 	fputs("Usage: rehone COMMAND [OPTION...]\n\n"
 	      "Makes native programs faster and quicker to start from their own profiles, and proves it.\n\n",
 	      stream);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		if (commands[i]->summary)
-			fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+		if (commands[i]->summary && g_str_has_prefix(commands[i]->name, group))
+			fprintf(stream, "  %-16s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nSee `rehone COMMAND --help`.\n", stream);
+}
+
+static bool is_group(const char *word)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		if (g_str_has_prefix(commands[i]->name, word) && commands[i]->name[strlen(word)] == ' ')
+			return true;
+	return false;
 }
 
 static const Command *find_command(const char *name, GError **error)
@@ -43,9 +55,9 @@ static const Command *find_command(const char *name, GError **error)
 	return NULL;
 }
 
-static bool print(const char *text, GError **error)
+static bool print(const void *data, size_t size, GError **error)
 {
-	return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+	return (fwrite(data, 1, size, stdout) == size && fflush(stdout) == 0) ||
 	       fail_errno(error, REHONE_ERROR_FAILED, "cannot write to standard output");
 }
 
@@ -70,17 +82,19 @@ static bool publish(const Call *call, const GError *failure, GError **error)
 		{ has_result ? call->csv_path : NULL, report_render_csv },
 		{ has_result ? call->markdown_path : NULL, report_render_markdown },
 	};
-	bool published = true;
-	bool printed = false;
+	bool printed = call->printed;
+	bool published =
+		!printed || print(g_bytes_get_data(call->printed, NULL), g_bytes_get_size(call->printed), error);
 	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
 		g_autofree char *text = forms[i].path ? forms[i].render(call->report) : NULL;
 		bool to_stdout = text && g_str_equal(forms[i].path, "-");
 		GError **first = published ? error : NULL;
-		published &= !text || (to_stdout ? print(text, first) : file_write_text(forms[i].path, text, first));
+		published &= !text || (to_stdout ? print(text, strlen(text), first)
+						 : file_write_text(forms[i].path, text, first));
 		printed |= to_stdout;
 	}
 	g_autofree char *tables = printed ? NULL : report_render_text(call->report);
-	return (!tables || print(tables, published ? error : NULL)) && published;
+	return (!tables || print(tables, strlen(tables), published ? error : NULL)) && published;
 }
 
 static int report_error(const GError *error)
@@ -91,18 +105,25 @@ static int report_error(const GError *error)
 						     : EXIT_FAILED;
 }
 
-static int run_command(char **arguments)
+// @arguments start with the last word of @name. With @quiet, no report is printed.
+static int run_command(const char *name, char **arguments, bool quiet)
 {
 	g_autoptr(GError) failure = NULL;
-	const Command *command = find_command(arguments[0], &failure);
+	const Command *command = find_command(name, &failure);
 	if (!command)
 		return report_error(failure);
 
 	g_autoptr(Report) report = report_new();
 	g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-	Call call = { .command = command, .arguments = g_strdupv(arguments), .option_texts = texts, .option_lists = lists, .report = report };
+	Call call = { .command = command,
+		      .arguments = g_strdupv(arguments),
+		      .option_texts = texts,
+		      .option_lists = lists,
+		      .report = report };
 	command->run(&call, &failure);
+	if (quiet && !call.printed)
+		call.printed = g_bytes_new_static("", 0);
 	progress_end();
 	g_autoptr(GError) unpublished = NULL;
 	if (!publish(&call, failure, &unpublished))
@@ -111,6 +132,7 @@ static int run_command(char **arguments)
 		call.exit_status = report_error(failure);
 	g_strfreev(call.arguments);
 	g_strfreev(call.after_dashes);
+	g_clear_pointer(&call.printed, g_bytes_unref);
 	return call.exit_status;
 }
 
@@ -118,20 +140,22 @@ int main(int argc, char **argv)
 {
 	// Only the character set: numbers keep their decimal point, and messages their language.
 	setlocale(LC_CTYPE, "");
-	if (argc < 2) {
-		print_usage(stderr);
-		return EXIT_INPUT;
+	char **words = argv + 1;
+	// Through a link of that name, rehone stands in for llvm-profdata.
+	bool as_profdata = g_str_has_prefix(path_name(argv[0]), "llvm-profdata");
+	const char *first = as_profdata ? "pgo" : argc > 1 && is_group(*words) ? *words++ : NULL;
+	g_autofree char *group = first ? g_strconcat(first, " ", NULL) : g_strdup("");
+	if (!*words || g_strv_contains(STRV("--help", "-h", "help"), *words)) {
+		print_usage(*words ? stdout : stderr, group);
+		return *words ? 0 : EXIT_INPUT;
 	}
-	if (g_strv_contains(STRV("--help", "-h", "help"), argv[1])) {
-		print_usage(stdout);
-		return 0;
-	}
-	if (g_str_equal(argv[1], "--version")) {
+	if (g_str_equal(*words, "--version")) {
 		puts("rehone " REHONE_VERSION);
 		return 0;
 	}
 	interrupt_install();
-	int status = run_command(argv + 1);
+	g_autofree char *name = g_strconcat(group, *words, NULL);
+	int status = run_command(name, words, as_profdata && g_str_equal(*words, "merge"));
 	interrupt_reraise();
 	return status;
 }

@@ -6,12 +6,15 @@ static bool run(Call *call, GError **error)
 	Settings settings = { 0 };
 	const GOptionEntry entries[] = {
 		OPTION_BUILD_COMMANDS(settings),
-		OPTION_LIST("binary", 0, settings.binaries, "FILE", "A program or shared library to optimise; may repeat"),
+		OPTION_LIST("binary", 0, settings.binaries, "FILE",
+			    "A program or shared library to optimise; may repeat"),
 		OPTION_TEXT("run", 0, settings.run, "FILE", "What $BIN is, if not the first binary"),
 		OPTION_LIST("train", 0, settings.train, "COMMAND", "A workload to train on; may repeat"),
-		OPTION_LIST("test", 0, settings.test, "COMMAND", "A workload to prove the gain on, never trained on; may repeat"),
+		OPTION_LIST("test", 0, settings.test, "COMMAND",
+			    "A workload to prove the gain on, never trained on; may repeat"),
 		OPTION_TEXT("goal", 0, settings.goal, "GOAL", "speed (the default), startup or memory"),
-		OPTION_TEXT("stages", 0, settings.stages, "A,B", "Try only these of pgo, lto and order, on top of the stored others"),
+		OPTION_TEXT("stages", 0, settings.stages, "A,B",
+			    "Try only these of pgo, lto and order, on top of the stored others"),
 		OPTION_TEXT("budget", 0, settings.budget, "TIME", "Start no stage after this long, such as 30m"),
 		OPTION_TEXT("target", 0, settings.target, "TARGET", "Where the workloads run: local"),
 		G_OPTION_ENTRY_NULL,

@@ -16,9 +16,11 @@ typedef struct {
 	char *target;
 } Settings;
 
-#define OPTION_BUILD_COMMANDS(settings) \
-	OPTION_TEXT("build", 0, (settings).build, "COMMAND", "The shell command that builds; it may use the directory $OUT"), \
-	OPTION_TEXT("clean", 0, (settings).clean, "COMMAND", "The shell command that removes an earlier build")
+#define OPTION_BUILD_COMMANDS(settings)                                                                                \
+	OPTION_TEXT("build", 0, (settings).build, "COMMAND",                                                           \
+		    "The shell command that builds; it may use the directory $OUT"),                                   \
+		OPTION_TEXT("clean", 0, (settings).clean, "COMMAND",                                                   \
+			    "The shell command that removes an earlier build")
 
 // The project in the current directory, with @settings over its rehone.yml.
 Project *settings_project(const Settings *settings, GError **error);

@@ -15,6 +15,12 @@ Binary *binary_from_bytes(GBytes *bytes, const char *path)
 	binary->path = g_strdup(path);
 	binary->bytes = g_bytes_ref(bytes);
 	binary->elf = elf_memory((char *)data, size);
+	binary->segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
+	GElf_Phdr segment;
+	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_offset <= size &&
+		    segment.p_filesz <= size - segment.p_offset)
+			g_array_append_val(binary->segments, segment);
 	return gelf_getehdr(binary->elf, &binary->header) ? g_steal_pointer(&binary) : NULL;
 }
 
@@ -31,6 +37,7 @@ Binary *binary_open(const char *path, GError **error)
 void binary_free(Binary *binary)
 {
 	elf_end(binary->elf);
+	g_array_unref(binary->segments);
 	g_bytes_unref(binary->bytes);
 	g_free(binary->path);
 	g_free(binary);
@@ -101,14 +108,19 @@ char *binary_code_hash(const Binary *binary)
 	return g_strdup_printf("%016" G_GINT64_MODIFIER "x", hash);
 }
 
+const GElf_Phdr *binary_segment(const Binary *binary, guint64 address)
+{
+	for (guint i = 0; i < binary->segments->len; i++) {
+		const GElf_Phdr *segment = &g_array_index(binary->segments, GElf_Phdr, i);
+		if (address - segment->p_vaddr < segment->p_filesz)
+			return segment;
+	}
+	return NULL;
+}
+
 bool binary_file_offset(const Binary *binary, guint64 address, guint64 *offset)
 {
-	GElf_Phdr segment;
-	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz) {
-			*offset = address - segment.p_vaddr + segment.p_offset;
-			return true;
-		}
-	}
-	return false;
+	const GElf_Phdr *segment = binary_segment(binary, address);
+	*offset = segment ? address - segment->p_vaddr + segment->p_offset : 0;
+	return segment != NULL;
 }

@@ -10,6 +10,7 @@ typedef struct {
 	GBytes *bytes;
 	Elf *elf;
 	GElf_Ehdr header;
+	GArray *segments; // The GElf_Phdr of each PT_LOAD.
 } Binary;
 
 Binary *binary_open(const char *path, GError **error);
@@ -34,4 +35,6 @@ bool binary_holds_text(const Binary *binary, const char *text);
 guint64 binary_code_size(const Binary *binary);
 // Identifies the code, and so survives copying and stripping.
 char *binary_code_hash(const Binary *binary);
+// The segment that loads @address from the file, or NULL.
+const GElf_Phdr *binary_segment(const Binary *binary, guint64 address);
 bool binary_file_offset(const Binary *binary, guint64 address, guint64 *offset);

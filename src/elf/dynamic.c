@@ -21,6 +21,17 @@ Strings *dynamic_strings(const Binary *binary, GElf_Sxword tag)
 	return strings;
 }
 
+bool dynamic_has_text_relocations(const Binary *binary)
+{
+	Section section;
+	Elf_Data *data = binary_find_section(binary, SHT_DYNAMIC, &section) ? elf_getdata(section.handle, NULL) : NULL;
+	GElf_Dyn entry;
+	for (int i = 0; gelf_getdyn(data, i, &entry); i++)
+		if (entry.d_tag == DT_TEXTREL || (entry.d_tag == DT_FLAGS && (entry.d_un.d_val & DF_TEXTREL)))
+			return true;
+	return false;
+}
+
 // The name of a version that the binary defines, or NULL for one that it needs from elsewhere.
 static const char *defined_version(const Binary *binary, unsigned index)
 {

@@ -22,10 +22,10 @@ bool symbols_next(SymbolScan *scan)
 	return true;
 }
 
-static int compare_functions(const void *a, const void *b)
+static int compare_symbols(const void *a, const void *b)
 {
-	const Function *x = a;
-	const Function *y = b;
+	const Symbol *x = a;
+	const Symbol *y = b;
 	if (x->address != y->address)
 		return x->address < y->address ? -1 : 1;
 	if (x->size != y->size)
@@ -33,22 +33,30 @@ static int compare_functions(const void *a, const void *b)
 	return x->local != y->local ? x->local - y->local : strcmp(x->name, y->name);
 }
 
-GArray *symbols_functions(const Binary *binary)
+GArray *symbols_sorted(const Binary *binary)
 {
-	GArray *functions = g_array_new(FALSE, FALSE, sizeof(Function));
+	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
+	const char *source = NULL;
 	for (SymbolScan scan = symbols_scan(binary, SHT_SYMTAB); symbols_next(&scan);) {
-		const GElf_Sym *symbol = &scan.symbol;
-		int type = GELF_ST_TYPE(symbol->st_info);
-		if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol->st_shndx == SHN_UNDEF ||
-		    symbol->st_shndx == SHN_ABS || !scan.name[0])
+		const GElf_Sym *entry = &scan.symbol;
+		int type = GELF_ST_TYPE(entry->st_info);
+		if (type == STT_FILE)
+			source = scan.name[0] ? path_name(scan.name) : NULL;
+		bool function = type == STT_FUNC || type == STT_GNU_IFUNC;
+		if ((!function && type != STT_OBJECT) || entry->st_shndx == SHN_UNDEF || entry->st_shndx == SHN_ABS ||
+		    !scan.name[0])
 			continue;
-		// The low bit marks Thumb code.
-		guint64 address = binary->header.e_machine == EM_ARM ? symbol->st_value & ~1UL : symbol->st_value;
-		Function function = { scan.name, address, symbol->st_size, GELF_ST_BIND(symbol->st_info) == STB_LOCAL };
-		g_array_append_val(functions, function);
+		bool local = GELF_ST_BIND(entry->st_info) == STB_LOCAL;
+		// The low bit marks Thumb or microMIPS code.
+		bool marked = function && (binary->header.e_machine == EM_ARM || binary->header.e_machine == EM_MIPS);
+		Symbol symbol = {
+			scan.name, local ? source : NULL, entry->st_value & ~(guint64)marked, entry->st_size, local,
+			function
+		};
+		g_array_append_val(symbols, symbol);
 	}
-	g_array_sort(functions, compare_functions);
-	return functions;
+	g_array_sort(symbols, compare_symbols);
+	return symbols;
 }
 
 Strings *symbols_source_names(const Binary *binary)

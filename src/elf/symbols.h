@@ -19,12 +19,15 @@ bool symbols_next(SymbolScan *scan);
 
 typedef struct {
 	const char *name;
+	const char *source; // For a local symbol, the name of the file that it is from; else NULL.
 	guint64 address;
 	guint64 size;
 	bool local;
-} Function;
+	bool function;
+} Symbol;
 
-// By address. Aliases follow one another, the best known first. Empty if the binary is stripped.
-GArray *symbols_functions(const Binary *binary);
+// The functions and the variables, by address. Aliases follow one another, the best known first. Empty if the
+// binary is stripped.
+GArray *symbols_sorted(const Binary *binary);
 // The names of the files that the binary was compiled from, without their directories.
 Strings *symbols_source_names(const Binary *binary);

@@ -64,7 +64,8 @@ static GBytes *with_baseline_paths(const Loop *loop, const Variant *variant, GBy
 	return g_bytes_new_take(data, size);
 }
 
-static Observation *observe(const Loop *loop, const Variant *variant, const Workload *workload, guint64 timeout_ns, GError **error)
+static Observation *observe(const Loop *loop, const Variant *variant, const Workload *workload, guint64 timeout_ns,
+			    GError **error)
 {
 	Job *job = workload_logged_job(loop, variant, workload);
 	job_set_number(job, JOB_TIMEOUT_NS, timeout_ns);
@@ -72,7 +73,8 @@ static Observation *observe(const Loop *loop, const Variant *variant, const Work
 	if (!target_run(loop->target, job, &run, error))
 		return NULL;
 	g_autoptr(Observation) observation = g_new(Observation, 1);
-	*observation = (Observation){ strings_new(), g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref), run.fields[RUN_WALL_NS] };
+	*observation = (Observation){ strings_new(), g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+				      run.fields[RUN_WALL_NS] };
 	for (guint i = 0; i < MIN(variant->build->artifacts->len, AGENT_MAX_WATCHES); i++)
 		if (run.fields[RUN_OPENED] >> i & 1)
 			strings_add(observation->loaded, build_binary(variant->build, i)->name);

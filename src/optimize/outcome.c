@@ -50,10 +50,9 @@ static json_t *estimates_to_json(const Comparison *comparison, const Estimate *e
 	estimate_to_json(&estimates[0], object);
 	for (guint m = 0; m < comparison->metric_count; m++) {
 		const Metric *metric = comparison->metrics[m];
-		json_t *figures =
-			result ? json_pack("{s:f, s:f}", "baseline", result->baseline[m],
-					   "optimised", result->candidate[m])
-			       : json_object();
+		json_t *figures = result ? json_pack("{s:f, s:f}", "baseline", result->baseline[m], "optimised",
+						     result->candidate[m])
+					 : json_object();
 		estimate_to_json(&estimates[m], figures);
 		json_object_set_new(object, metric->key, figures);
 	}

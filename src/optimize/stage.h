@@ -29,6 +29,6 @@ bool stages_check_names(const Strings *names, GError **error);
 // A copy of @recipe with @step in its stage's place.
 Manifest *stages_extend(const Manifest *recipe, Step *step);
 
-// Gives each function a section of its own, without which no linker can move it. It costs nothing, so every step
-// has it, and an order can then be applied by linking alone.
-void step_add_function_sections(Step *step, const Compiler *compiler);
+// Gives each function a section of its own, and unless the goal is speed each variable: no linker can move them
+// otherwise. It costs nothing, so every step has it, and an order can then be applied by linking alone.
+void step_add_sections(Step *step, const Loop *loop);

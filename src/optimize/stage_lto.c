@@ -43,7 +43,7 @@ static Step *step_with(const Loop *loop, const char *flag, const char *linker_ch
 	strings_add(step->link_flags, flag);
 	if (*linker_choice)
 		strings_add(step->link_flags, linker_choice);
-	step_add_function_sections(step, loop->compiler);
+	step_add_sections(step, loop);
 	return step;
 }
 

@@ -1,12 +1,13 @@
-// Start-up order: trace the binary as it would ship, and link its functions in the order of their first call.
+// Start-up order: trace the binary as it would ship, and link it with what it used first.
 #include "base/progress.h"
 #include "builder/effect.h"
 #include "builder/link.h"
 #include "optimize/stage.h"
 #include "optimize/variants.h"
 #include "optimize/workloads.h"
-#include "order/order.h"
-#include "target/tracing.h"
+#include "order/order_file.h"
+#include "order/record.h"
+#include "order/stored.h"
 #include "toolchain/linker.h"
 
 static bool check_linkers(const Build *build, GError **error)
@@ -49,61 +50,82 @@ static const Variant *with_symbols(Loop *loop, const Variant *base, GError **err
 	return variant;
 }
 
-static int heavier_first(const void *a, const void *b)
+static bool for_startup(const Loop *loop)
 {
-	double x = (*(const Workload *const *)a)->weight;
-	double y = (*(const Workload *const *)b)->weight;
-	return (x < y) - (x > y);
+	return loop->project->goal != GOAL_SPEED;
 }
 
-static Tracing *trace(const Loop *loop, const Variant *variant, const char *directory, GError **error)
+// Adds to @traces an array for each of @programs, with a Trace for each training workload.
+static bool trace(const Loop *loop, const Variant *variant, const GPtrArray *programs, const char *directory,
+		  GPtrArray *traces, GError **error)
 {
 	g_autoptr(Tracing) tracing = tracing_new(directory);
-	for (guint i = 0; i < variant->build->binary_count; i++) {
-		const Artifact *artifact = build_binary(variant->build, i);
-		if (!tracing_add_binary(tracing, artifact->path, artifact->symbols, NULL, error))
-			return NULL;
+	FOR_EACH(const Program, program, programs) {
+		tracing_add_binary(tracing, program->binary, program->symbols, NULL, for_startup(loop));
+		g_ptr_array_add(traces, traces_new());
 	}
-	g_autoptr(GPtrArray) workloads = g_ptr_array_new();
-	g_ptr_array_extend(workloads, loop->project->train, NULL, NULL);
-	g_ptr_array_sort(workloads, heavier_first);
-	FOR_EACH(const Workload, workload, workloads) {
+	FOR_EACH(const Workload, workload, loop->project->train) {
 		progress_detail("%s", workload->name);
 		if (!tracing_run(tracing, loop->target, workload_logged_job(loop, variant, workload), NULL, error))
-			return NULL;
-	}
-	return g_steal_pointer(&tracing);
-}
-
-static bool save_orders(const Build *build, const Tracing *tracing, Step *step, GError **error)
-{
-	for (guint i = 0; i < build->binary_count; i++) {
-		g_autoptr(Strings) names = tracing_first_calls(tracing, i);
-		g_autofree char *file = g_strconcat(build_binary(build, i)->name, ORDER_SUFFIX, NULL);
-		g_autofree char *path = g_build_filename(step->folder, file, NULL);
-		if (names->len == 0)
-			return fail(error, REHONE_ERROR_FAILED, "the trace has no call to any function of %s",
-				    build_binary(build, i)->name);
-		if (!order_save(names, path, error))
 			return false;
-		strings_add(step->files, file);
+		for (guint i = 0; i < programs->len; i++) {
+			Trace *recorded = record_trace(tracing, i, programs->pdata[i]);
+			recorded->weight = workload->weight;
+			g_ptr_array_add(traces->pdata[i], recorded);
+		}
 	}
 	return true;
 }
 
+static bool write_orders(const Loop *loop, const Variant *variant, Step *step, GError **error)
+{
+	const Build *build = variant->build;
+	g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
+	for (guint i = 0; i < build->binary_count; i++) {
+		Program *program =
+			program_open(build_binary(build, i)->path, build_binary(build, i)->symbols, NULL, error);
+		if (!program)
+			return false;
+		g_ptr_array_add(programs, program);
+	}
+	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+	if (!trace(loop, variant, programs, step->folder, traces, error))
+		return false;
+	for (guint i = 0; i < build->binary_count; i++) {
+		strings_addf(step->files, "%s" ORDER_SUFFIX, build_binary(build, i)->name);
+		g_autofree char *path = g_build_filename(step->folder, step->files->pdata[i], NULL);
+		if (!stored_order_save(programs->pdata[i], traces->pdata[i], for_startup(loop), path, error))
+			return false;
+	}
+	return true;
+}
+
+// The loader reads every relocation at each start, and packing makes the table some thirty times smaller. It needs
+// glibc 2.36 or later, so it is used only if a program linked that way runs here.
+static void pack_relocations(const Loop *loop, const Variant *variant, Step *step)
+{
+	static const char flag[] = "-Wl,-z,pack-relative-relocs";
+	g_autoptr(Strings) flags = fields_get_all(build_binary(variant->build, 0)->link, RECORD_LINKER_FLAG);
+	strings_add(flags, flag);
+	if (linker_try(loop->compiler, flags, true, step->folder, NULL))
+		strings_add(step->link_flags, flag);
+}
+
+// The second attempt does without packing, which some linkers get wrong.
 static Step *prepare(Loop *loop, const Variant *base, unsigned attempt, GError **error)
 {
-	if (attempt > 0 || !check_linkers(base->build, error))
+	if (attempt > for_startup(loop) || !check_linkers(base->build, error))
 		return NULL;
 	const Variant *traced = with_symbols(loop, base, error);
 	g_autofree char *folder = traced ? loop_scratch(loop, stage_order.name, error) : NULL;
 	if (!folder)
 		return NULL;
 	timeline_step(loop->timeline, "tracing %s", base->label);
-	g_autoptr(Tracing) tracing = trace(loop, traced, folder, error);
 	g_autoptr(Step) step = step_new(stage_order.name, folder);
-	step_add_function_sections(step, loop->compiler);
-	return tracing && save_orders(traced->build, tracing, step, error) ? g_steal_pointer(&step) : NULL;
+	step_add_sections(step, loop);
+	if (for_startup(loop) && attempt == 0)
+		pack_relocations(loop, traced, step);
+	return write_orders(loop, traced, step, error) ? g_steal_pointer(&step) : NULL;
 }
 
 static char *check(const Variant *variant, const Step *step G_GNUC_UNUSED, GError **error)

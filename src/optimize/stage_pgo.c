@@ -51,7 +51,7 @@ static void add_use_flags(const Loop *loop, Step *step)
 		add_clang_flags(step->compile_flags, STRV("-fprofile-use=$PROFILES/" LLVM_PROFILE_NAME,
 							  CLANG_PORTABLE_NAMES, "-Wno-backend-plugin"));
 	}
-	step_add_function_sections(step, loop->compiler);
+	step_add_sections(step, loop);
 }
 
 static Step *spare_untrained(Loop *loop, const Step *step, GError **error)

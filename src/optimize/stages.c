@@ -35,10 +35,12 @@ Manifest *stages_extend(const Manifest *recipe, Step *step)
 	return extended;
 }
 
-void step_add_function_sections(Step *step, const Compiler *compiler)
+void step_add_sections(Step *step, const Loop *loop)
 {
-	strings_add(step->compile_flags, "-ffunction-sections");
-	// With LTO, GCC generates the code at the link and takes this from there.
-	if (compiler->family == COMPILER_GCC)
-		strings_add(step->link_flags, "-ffunction-sections");
+	const char *const *flags =
+		STRV("-ffunction-sections", loop->project->goal == GOAL_SPEED ? NULL : "-fdata-sections");
+	strings_add_all(step->compile_flags, flags);
+	// With LTO, GCC generates the code at the link and takes these from there.
+	if (loop->compiler->family == COMPILER_GCC)
+		strings_add_all(step->link_flags, flags);
 }

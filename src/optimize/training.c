@@ -5,11 +5,11 @@
 #include "base/tree.h"
 #include "builder/effect.h"
 #include "optimize/workloads.h"
-#include "target/tracing.h"
 #include "pgo/gcov.h"
 #include "pgo/indexed.h"
-#include "pgo/raw.h"
+#include "pgo/input.h"
 #include "pgo/version.h"
+#include "target/tracing.h"
 
 #include <math.h>
 #include <sys/wait.h>
@@ -19,14 +19,16 @@
 
 // A process that runs for less of the time, such as one between fork and exec, is not missed.
 static const double notable_loss = 0.1;
+// Beyond this, all that a trivial workload does once would count as hot.
+static const double greatest_boost = 1000;
 
 typedef struct {
 	Loop *loop;
 	const Variant *variant;
 	const char *raw;
 	Tracing *tracing;
-	Profile *profile; // Clang's sum.
-	char *gcc_sum;
+	GArray *inputs; // Input: what each workload wrote.
+	GArray *totals; // The sum of its counters.
 } Training;
 
 static char *explain_loss(const Life *life)
@@ -109,89 +111,124 @@ static bool run_workload(const Training *training, const Workload *workload, Run
 	       target_run(loop->target, workload_logged_job(loop, training->variant, workload), run, error);
 }
 
-static Strings *written_profiles(const char *raw)
+static bool has_profiles(const char *raw)
 {
 	g_autoptr(Strings) names = tree_files(raw);
-	Strings *paths = strings_new();
 	FOR_EACH_STRING(name, names) {
 		g_autofree char *path = g_build_filename(raw, name, NULL);
 		struct stat status;
 		if (stat(path, &status) == 0 && status.st_size > 0)
-			strings_add(paths, path);
+			return true;
 	}
-	return paths;
+	return false;
 }
 
-// Counts take whole weights, so the least becomes 1 if that leaves the others whole, and 100 if not.
-static guint64 whole_weight(const GPtrArray *workloads, const Workload *workload)
+static bool total_of(const Loop *loop, const char *directory, guint64 *total, GError **error)
 {
-	double least = INFINITY;
-	FOR_EACH(const Workload, other, workloads)
-		least = fmin(least, other->weight);
-	double scale = 1;
-	FOR_EACH(const Workload, other, workloads)
-		if (fabs(other->weight / least - round(other->weight / least)) > 1e-6)
-			scale = 100;
-	return (guint64)llround(scale * workload->weight / least);
+	if (loop->compiler->family == COMPILER_GCC)
+		return gcov_total(directory, total, error);
+	g_autoptr(GArray) inputs = inputs_new();
+	inputs_add(inputs, directory, 1);
+	g_autoptr(Merge) merge = merge_inputs(inputs, &(MergeOptions){ 0 }, error);
+	*total = merge ? profile_total(merge->profile) : 0;
+	return merge != NULL;
 }
 
+// Each binary's processes add to one file as they end, so a workload's profile is no larger for thousands of them.
 static bool train_on(const Training *training, const Workload *workload, GError **error)
 {
 	Run run;
 	if (!run_workload(training, workload, &run, error))
 		return false;
-	g_autoptr(Strings) paths = written_profiles(training->raw);
-	if (paths->len == 0)
+	if (!has_profiles(training->raw))
 		return fail_without_profile(training, workload, &run, error);
 	warn_of_loss(training, workload);
-
-	const Loop *loop = training->loop;
-	guint64 weight = whole_weight(loop->project->train, workload);
-	if (loop->compiler->family == COMPILER_GCC)
-		return gcov_add(loop->compiler, training->gcc_sum, training->raw, weight, error);
-	FOR_EACH_STRING(path, paths)
-		if (!raw_add_file(training->profile, path, weight, error))
-			return false;
+	g_autofree char *kept = g_strdup_printf("%s-%u", training->raw, training->inputs->len + 1);
+	guint64 total;
+	if (!file_move(training->raw, kept, error) || !total_of(training->loop, kept, &total, error))
+		return false;
+	inputs_add(training->inputs, kept, 1);
+	g_array_append_val(training->totals, total);
 	return true;
 }
 
-static bool write_clang_profile(const Loop *loop, Profile *profile, Step *step, GError **error)
+// Gives each workload a share of the counts that goes by its weight, and not by how long it runs.
+static void balance(const Training *training)
+{
+	const GPtrArray *workloads = training->loop->project->train;
+	g_autofree double *counts_per_weight = g_new(double, workloads->len);
+	double most = 0;
+	for (guint i = 0; i < workloads->len; i++) {
+		counts_per_weight[i] = (double)g_array_index(training->totals, guint64, i) /
+				       ((const Workload *)workloads->pdata[i])->weight;
+		most = fmax(most, counts_per_weight[i]);
+	}
+	// Factors are whole numbers, so they start high enough to be precise.
+	for (guint i = 0; workloads->len > 1 && i < workloads->len; i++)
+		g_array_index(training->inputs, Input, i).weight =
+			(guint64)llround(4 * fmin(most / counts_per_weight[i], greatest_boost));
+}
+
+static bool write_clang_profile(const Loop *loop, const Profile *profile, Step *step, GError **error)
 {
 	unsigned version;
 	g_autofree char *path = g_build_filename(step->folder, LLVM_PROFILE_NAME, NULL);
 	strings_add(step->files, LLVM_PROFILE_NAME);
-	return indexed_version_for(loop->compiler, step->folder, &version, error) &&
-	       indexed_write(profile, version, path, error);
+	return version_for_compiler(strings_strv(loop->compiler->command), &version, error) &&
+	       indexed_save(profile, version, path, error);
+}
+
+static bool merge(const Training *training, Step *step, GError **error)
+{
+	const Loop *loop = training->loop;
+	if (loop->compiler->family == COMPILER_CLANG) {
+		g_autoptr(Merge) merged = merge_inputs(training->inputs, &(MergeOptions){ 0 }, error);
+		return merged && write_clang_profile(loop, merged->profile, step, error);
+	}
+	g_autofree char *sum = g_build_filename(step->folder, GCC_PROFILE_FOLDER, NULL);
+	if (training->inputs->len == 1 ? !file_move(g_array_index(training->inputs, Input, 0).path, sum, error)
+				       : !gcov_merge(loop->compiler, training->inputs, sum, error))
+		return false;
+	g_autoptr(Strings) names = tree_files(sum);
+	FOR_EACH_STRING(name, names)
+		strings_addf(step->files, GCC_PROFILE_FOLDER "/%s", name);
+	return true;
+}
+
+static bool watch_profile_writers(Tracing *tracing, const Artifact *artifact, GError **error)
+{
+	g_autoptr(Binary) binary = binary_open(artifact->path, error);
+	g_autoptr(Binary) symbol_file =
+		binary ? binary_open(artifact->symbols ? artifact->symbols : artifact->path, error) : NULL;
+	g_autoptr(GArray) symbols = symbol_file ? symbols_sorted(symbol_file) : NULL;
+	if (symbols)
+		tracing_add_binary(tracing, binary, symbols, PROFILE_WRITERS, false);
+	return symbols != NULL;
 }
 
 bool training_run(Loop *loop, const Variant *variant, const char *raw, Step *step, GError **error)
 {
 	g_autoptr(Tracing) tracing = tracing_new(variant->session->directory);
 	FOR_EACH(const Artifact, artifact, variant->build->artifacts)
-		if (!tracing_add_binary(tracing, artifact->path, artifact->symbols ? artifact->symbols : artifact->path,
-					PROFILE_WRITERS, error))
+		if (!watch_profile_writers(tracing, artifact, error))
 			return false;
-	g_autoptr(Profile) profile = profile_new();
-	g_autofree char *gcc_sum = g_build_filename(step->folder, GCC_PROFILE_FOLDER, NULL);
-	Training training = { loop, variant, raw, tracing, profile, gcc_sum };
+	g_autoptr(GArray) inputs = inputs_new();
+	g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(guint64));
+	Training training = { loop, variant, raw, tracing, inputs, totals };
 	FOR_EACH(const Workload, workload, loop->project->train) {
 		progress_detail("%s", workload->name);
 		if (!train_on(&training, workload, error))
 			return false;
 	}
-	if (loop->compiler->family == COMPILER_CLANG)
-		return write_clang_profile(loop, profile, step, error);
-	g_autoptr(Strings) names = tree_files(gcc_sum);
-	FOR_EACH_STRING(name, names)
-		strings_addf(step->files, GCC_PROFILE_FOLDER "/%s", name);
-	return true;
+	balance(&training);
+	return merge(&training, step, error);
 }
 
 bool training_drop_unrun(const Loop *loop, const Step *from, Step *to, GError **error)
 {
-	g_autoptr(Profile) profile = profile_new();
 	g_autofree char *path = g_build_filename(from->folder, LLVM_PROFILE_NAME, NULL);
-	if (!indexed_add_file(profile, path, error))
+	g_autoptr(Profile) profile = input_load_profile(path, error);
+	if (!profile)
 		return false;
 	profile_drop_unrun(profile);
 	return write_clang_profile(loop, profile, to, error);

@@ -158,10 +158,8 @@ static Comparison *conclude(const Trial *trial)
 		WorkloadResult result = { .name = ((const Workload *)trial->workloads->pdata[w])->name,
 					  .within_margin = true };
 		for (guint m = 0; m < trial->metric_count; m++) {
-			result.baseline[m] =
-				rounds_median(trial->rounds, w * SIDES + BASELINE, trial->metrics[m]);
-			result.candidate[m] =
-				rounds_median(trial->rounds, w * SIDES + CANDIDATE, trial->metrics[m]);
+			result.baseline[m] = rounds_median(trial->rounds, w * SIDES + BASELINE, trial->metrics[m]);
+			result.candidate[m] = rounds_median(trial->rounds, w * SIDES + CANDIDATE, trial->metrics[m]);
 			// These tests have the guard's margin, which is not the one for equivalence.
 			result.estimates[m] = sequential_estimate(test_of(trial, w, m));
 			result.estimates[m].verdict = estimate_verdict(&result.estimates[m], equivalence_margin);

@@ -1,125 +1,244 @@
 #include "order/emit.h"
 
 #include "base/files.h"
-#include "base/text.h"
-#include "order/link_map.h"
-#include "order/match.h"
+#include "order/order_file.h"
 
-#define MAP_SUFFIX ".map"
+typedef struct {
+	const Emission *emission;
+	const Program *program;
+	GString *text;
+	GHashTable *seen; // The lines so far, and those that must never be written.
+} Writer;
 
-// -Wl would split a path at its commas.
-static Strings *linker_option(const char *option, const char *prefix, const char *suffix)
+static void writer_clear(Writer *writer)
 {
-	Strings *flags = strings_from(STRV("-Xlinker"));
-	strings_addf(flags, "%s=%s%s", option, prefix, suffix);
-	return flags;
+	g_string_free(writer->text, TRUE);
+	g_hash_table_unref(writer->seen);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
+
+static Writer writer_for(const Emission *emission)
+{
+	return (Writer){ emission, emission->survey->program, g_string_new(NULL), string_set_new() };
 }
 
-Strings *emit_first_link_flags(Linker linker, const char *prefix)
+static void add_once(Writer *writer, const char *line)
 {
-	return linker == LINKER_LLD ? strings_new() : linker_option("-Map", prefix, MAP_SUFFIX);
+	if (g_hash_table_add(writer->seen, g_strdup(line))) {
+		g_string_append(writer->text, line);
+		g_string_append_c(writer->text, '\n');
+	}
 }
 
-static void add_line_once(GString *text, GHashTable *seen, const char *line)
+static void add_comment(Writer *writer, const char *comment)
 {
-	if (g_hash_table_add(seen, g_strdup(line)))
-		g_string_append_printf(text, "%s\n", line);
+	g_string_append_printf(writer->text, writer->emission->linker == LINKER_GNU ? "/* %s */\n" : "%s\n", comment);
 }
 
-// Before version 22, an order turns off the layout that lld derives from a profile. So the rest are listed too, as
-// the first link placed them. (--print-symbol-order would not do: lld's default sort does not write it.)
-static void write_for_lld(const Match *match, GString *text)
+// lld moves every local symbol of a listed name. Moving one in .init_array would change the order of constructors.
+static void forbid_constructor_names(Writer *writer)
 {
-	g_autoptr(GHashTable) seen = string_set_new();
-	for (guint i = 0; i < match->listed->len; i++)
-		add_line_once(text, seen, match_function(match, i)->name);
-	for (guint i = 0; i < match->functions->len; i++)
-		add_line_once(text, seen, g_array_index(match->functions, Function, i).name);
+	const Binary *binary = writer->program->symbol_file;
+	g_autoptr(GHashTable) arrays = g_hash_table_new(NULL, NULL);
+	for (Section section = { 0 }; binary_next_section(binary, &section);)
+		if (g_strv_contains(STRV(".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors"),
+				    section.name))
+			g_hash_table_add(arrays, GSIZE_TO_POINTER(elf_ndxscn(section.handle)));
+	for (SymbolScan scan = symbols_scan(binary, SHT_SYMTAB); symbols_next(&scan);)
+		if (g_hash_table_contains(arrays, GUINT_TO_POINTER(scan.symbol.st_shndx)))
+			g_hash_table_add(writer->seen, g_strdup(scan.name));
 }
 
-// A section with a function's name is selected by that. A whole file's .text needs the file's name too.
-static char *script_pattern(const InputSection *section)
+// One line for a unit, in whatever form.
+typedef void UnitWriter(Writer *writer, const Unit *unit);
+
+static void write_symbol(Writer *writer, const Unit *unit)
 {
-	static const char *const shared[] = { ".text",		".text.hot",  ".text.startup",
-					      ".text.unlikely", ".text.exit", NULL };
-	if (!g_strv_contains(shared, section->name))
-		return g_strdup_printf("\t\t*(\"%s\")", section->name);
-	g_autofree char *file = g_strdup(path_name(section->file));
-	g_strchomp(g_strdelimit(g_strdelimit(file, "(", ':'), ")", ' '));
-	g_strcanon(file, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.:+-", '?');
-	return g_strdup_printf("\t\t*%s(%s)", file, section->name);
+	if (unit->symbol_count > 0)
+		add_once(writer, program_symbol(writer->program, unit, 0)->name);
+}
+
+static void write_pattern(Writer *writer, const Unit *unit)
+{
+	g_autoptr(Strings) names = strings_new();
+	g_autofree char *file = section_finder_find(writer->emission->sections, unit, names);
+	g_autofree char *list = strings_join(names, "\" \"");
+	g_autofree char *line = g_strdup_printf("\t\t%s(\"%s\")", file, list);
+	// Every file's plain .text or .rodata would come along.
+	if (unit->movable && names->len > 0 &&
+	    !(g_str_equal(file, "*") && g_strv_contains(STRV(".text", ".rodata"), list)))
+		add_once(writer, line);
+}
+
+// gold cannot tell one file's .text from another's.
+static void write_section(Writer *writer, const Unit *unit)
+{
+	g_autoptr(Strings) names = strings_new();
+	g_free(section_finder_find(writer->emission->sections, unit, names));
+	FOR_EACH_STRING(name, names)
+		if (unit->movable && !g_strv_contains(STRV(".text", ".rodata"), name))
+			add_once(writer, name);
+}
+
+static void write_sequence(Writer *writer, const Sequence *sequence, UnitWriter *write)
+{
+	for (guint i = 0; i < sequence->units->len; i++) {
+		if (i == sequence->traced)
+			add_comment(writer, ORDER_UNTRACED);
+		write(writer, program_unit(writer->program, units_at(sequence->units, i)));
+	}
+}
+
+static void write_other_functions(Writer *writer, UnitWriter *write)
+{
+	if (writer->emission->layout->code.traced == writer->emission->layout->code.units->len)
+		add_comment(writer, ORDER_UNTRACED);
+	for (guint i = 0; i < writer->program->units->len; i++)
+		if (program_unit(writer->program, i)->kind == UNIT_CODE && program_unit(writer->program, i)->movable)
+			write(writer, program_unit(writer->program, i));
+}
+
+// lld puts what is not listed last, and data without a name cannot be listed. To have the data that is read lie
+// beside that, all the other data with names goes first.
+static void write_data_last(Writer *writer)
+{
+	const Units *data = writer->emission->layout->data.units;
+	g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; i < data->len; i++)
+		g_hash_table_add(listed, (char *)program_symbol(writer->program,
+								program_unit(writer->program, units_at(data, i)), 0)
+						 ->name);
+	for (guint i = 0; i < writer->program->units->len; i++) {
+		const Unit *unit = program_unit(writer->program, i);
+		if (unit->kind == UNIT_CONSTANT && unit->movable &&
+		    !g_hash_table_contains(listed, program_symbol(writer->program, unit, 0)->name))
+			write_symbol(writer, unit);
+	}
+	for (guint i = data->len; i-- > 0;) {
+		if (i + 1 == writer->emission->layout->data.traced)
+			add_comment(writer, ORDER_TRACED);
+		write_symbol(writer, program_unit(writer->program, units_at(data, i)));
+	}
+}
+
+// lld and gold merge all strings and literals into one piece, in which the linker chooses the places. Those of the
+// files with traced code can still be merged apart from the rest.
+static void write_merged_data(Writer *writer)
+{
+	const Sequence *code = &writer->emission->layout->code;
+	for (guint i = 0; writer->emission->linker == LINKER_LLD && i < code->traced; i++) {
+		const InputSection *section = program_unit(writer->program, units_at(code->units, i))->section;
+		if (!section || !section->file || !g_hash_table_add(writer->seen, g_strdup(section->file)))
+			continue;
+		g_autofree char *file = sections_file_pattern(section->file);
+		g_autofree char *line = g_strdup_printf("\t\t%s(.rodata.str* .rodata.cst*)", file);
+		add_once(writer, line);
+	}
 }
 
 // A section of its own, inserted into the default script, leaves the linker's grouping of the rest as it is.
-static void write_for_gnu_ld(const GPtrArray *sections, GString *text)
+static void write_script(Writer *writer, const char *section, const Sequence *sequence)
 {
-	g_autoptr(GHashTable) seen = string_set_new();
-	g_string_append(text, "SECTIONS {\n\t.text.ordered : {\n");
-	FOR_EACH(const InputSection, section, sections) {
-		g_autofree char *pattern = script_pattern(section);
-		add_line_once(text, seen, pattern);
-	}
-	g_string_append(text, "\t}\n} INSERT BEFORE .text;\n");
+	g_string_append_printf(writer->text, "SECTIONS {\n\t%s.ordered : {\n", section);
+	if (sequence == &writer->emission->layout->data)
+		write_merged_data(writer);
+	write_sequence(writer, sequence, write_pattern);
+	g_string_append_printf(writer->text, "\t}\n} INSERT BEFORE %s;\n", section);
 }
 
-// gold puts what is not listed first, so everything is listed. It cannot tell one file's .text from another's.
-static void write_for_gold(const GPtrArray *sections, const LinkMap *map, GString *text)
+// -Wl would split a path at its commas.
+static bool save(const Writer *writer, const char *path, const char *option, Strings *flags, GError **error)
 {
-	g_autoptr(GHashTable) seen = string_set_new();
-	FOR_EACH(const InputSection, section, sections)
-		if (!g_str_equal(section->name, ".text"))
-			add_line_once(text, seen, section->name);
-	for (guint i = 0; i < map->code->len; i++)
-		add_line_once(text, seen, g_array_index(map->code, InputSection, i).name);
+	strings_add(flags, "-Xlinker");
+	strings_addf(flags, "%s=%s", option, path);
+	return file_write(path, writer->text->str, writer->text->len, error);
 }
 
-static bool write_by_section(const Match *match, Linker linker, const char *first_prefix, GString *text, GError **error)
+bool emit_puts_data_last(const Program *program, Linker linker)
 {
-	g_autofree char *path = g_strconcat(first_prefix, MAP_SUFFIX, NULL);
-	g_autoptr(LinkMap) map = link_map_load(path, error);
-	if (!map)
-		return false;
-	g_autoptr(GPtrArray) sections = g_ptr_array_new();
-	for (guint i = 0; i < match->listed->len; i++) {
-		const InputSection *section = link_map_find(map, match_function(match, i)->address);
-		if (section)
-			g_ptr_array_add(sections, (void *)section);
-	}
-	if (linker == LINKER_GOLD)
-		write_for_gold(sections, map, text);
-	else
-		write_for_gnu_ld(sections, text);
-	return true;
+	return linker == LINKER_LLD && !program->map;
 }
 
-Strings *emit_order(const Strings *names, Linker linker, const char *first_prefix, const char *prefix, GError **error)
+static bool emit_for_lld(Writer *writer, const char *path, Strings *flags, GError **error)
 {
-	static const struct {
-		const char *option;
-		const char *suffix;
-	} forms[] = {
-		[LINKER_GNU] = { "--script", ".ld" },
-		[LINKER_GOLD] = { "--section-ordering-file", ".sections" },
-		[LINKER_LLD] = { "--symbol-ordering-file", ".symbols" },
-	};
-
-	g_autofree char *symbols = g_strconcat(first_prefix, LINK_SYMBOLS_SUFFIX, NULL);
-	g_autoptr(Binary) binary = binary_open(symbols, error);
-	if (!binary)
-		return NULL;
-	g_autoptr(Match) match = match_order(names, binary);
-	g_autoptr(GString) text = g_string_new(NULL);
-	if (linker == LINKER_LLD)
-		write_for_lld(match, text);
-	else if (!write_by_section(match, linker, first_prefix, text, error))
-		return NULL;
-
-	g_autofree char *path = g_strconcat(prefix, forms[linker].suffix, NULL);
-	if (!file_write_text(path, text->str, error))
-		return NULL;
-	Strings *flags = linker_option(forms[linker].option, path, "");
+	const Emission *emission = writer->emission;
+	const Layout *layout = emission->layout;
+	bool has_data = layout->data.units->len > 0;
+	forbid_constructor_names(writer);
+	write_sequence(writer, &layout->code, write_symbol);
+	if (emission->list_the_rest)
+		write_other_functions(writer, write_symbol);
+	if (has_data && emit_puts_data_last(writer->program, LINKER_LLD))
+		write_data_last(writer);
 	// lld warns about functions that LTO has made local, and then places them anyway.
-	if (linker == LINKER_LLD)
-		strings_add(flags, "-Wl,--no-warn-symbol-ordering");
-	return flags;
+	strings_add(flags, "-Wl,--no-warn-symbol-ordering");
+	if (!save(writer, path, "--symbol-ordering-file", flags, error))
+		return false;
+	if (!has_data || emit_puts_data_last(writer->program, LINKER_LLD))
+		return true;
+	g_auto(Writer) script = writer_for(emission);
+	g_autofree char *script_path = g_strconcat(path, ".ld", NULL);
+	write_script(&script, ".rodata", &layout->data);
+	return save(&script, script_path, "--script", flags, error);
+}
+
+// gold puts what is not listed first.
+static bool emit_for_gold(Writer *writer, const char *path, Strings *flags, GError **error)
+{
+	write_sequence(writer, &writer->emission->layout->code, write_section);
+	if (writer->program->map)
+		write_other_functions(writer, write_section);
+	g_string_append(writer->text, ".text\n.text.*\n");
+	write_sequence(writer, &writer->emission->layout->data, write_section);
+	g_string_append(writer->text, writer->emission->layout->data.units->len > 0 ? ".rodata\n.rodata.*\n" : "");
+	return save(writer, path, "--section-ordering-file", flags, error);
+}
+
+static bool emit_for_gnu_ld(Writer *writer, const char *path, Strings *flags, GError **error)
+{
+	const Layout *layout = writer->emission->layout;
+	write_script(writer, ".text", &layout->code);
+	if (layout->data.units->len > 0)
+		write_script(writer, ".rodata", &layout->data);
+	return save(writer, path, "--script", flags, error);
+}
+
+Strings *emit_for_linker(const Emission *emission, const char *path, GError **error)
+{
+	g_auto(Writer) writer = writer_for(emission);
+	g_autofree char *baseline = g_strdup_printf(ORDER_BASELINE "%" G_GUINT64_FORMAT, emission->baseline_bytes);
+	if (emission->baseline_bytes)
+		add_comment(&writer, baseline);
+	g_autoptr(Strings) flags = strings_new();
+	bool saved = emission->linker == LINKER_LLD    ? emit_for_lld(&writer, path, flags, error)
+		     : emission->linker == LINKER_GOLD ? emit_for_gold(&writer, path, flags, error)
+						       : emit_for_gnu_ld(&writer, path, flags, error);
+	return saved ? g_steal_pointer(&flags) : NULL;
+}
+
+static void list_unit(Writer *writer, const Unit *unit, bool aliases)
+{
+	for (guint i = 0; i < MIN(unit->symbol_count, aliases ? G_MAXUINT : 1); i++) {
+		const Symbol *symbol = program_symbol(writer->program, unit, i);
+		bool qualified =
+			symbol->source && name_index_is_ambiguous(writer->emission->survey->names, symbol->name);
+		g_autofree char *entry =
+			qualified ? g_strconcat(ORDER_SOURCE, symbol->source, "\n", symbol->name, NULL) : NULL;
+		if (!g_hash_table_contains(writer->seen, symbol->name))
+			add_once(writer, entry ? entry : symbol->name);
+	}
+}
+
+char *emit_list(const Survey *survey, const Layout *layout, bool derive, bool aliases)
+{
+	Emission emission = { .survey = survey, .layout = layout, .linker = LINKER_LLD };
+	g_auto(Writer) writer = writer_for(&emission);
+	forbid_constructor_names(&writer);
+	if (derive)
+		add_comment(&writer, ORDER_DERIVE);
+	const Sequence *const sequences[] = { &layout->code, &layout->data };
+	for (size_t s = 0; s < G_N_ELEMENTS(sequences); s++)
+		for (guint i = 0; i < sequences[s]->traced; i++)
+			list_unit(&writer, program_unit(survey->program, units_at(sequences[s]->units, i)), aliases);
+	return g_strdup(writer.text->str);
 }

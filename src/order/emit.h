@@ -1,15 +1,24 @@
-// Puts an order into the form that a linker takes. That needs a first link without it: names and sections are
-// only known once LTO and code folding have run.
+// Writes a layout in the form that a linker takes, or as the list that is stored.
 #pragma once
 
-#include "base/lists.h"
+#include "order/layout.h"
+#include "order/sections.h"
 #include "toolchain/linker.h"
 
-// The files of one link are @prefix with a suffix each. This one is the binary with its symbols.
-#define LINK_SYMBOLS_SUFFIX ".elf"
+typedef struct {
+	const Survey *survey;
+	const Layout *layout;
+	const SectionFinder *sections;
+	Linker linker;
+	bool list_the_rest; // Keep the linker's own order for the other functions. Before version 22, lld does not.
+	guint64 baseline_bytes; // A prediction to note in the file, or 0.
+} Emission;
 
-// The flags with which a first link writes the files, other than its symbols, that emit_order() reads.
-Strings *emit_first_link_flags(Linker linker, const char *prefix);
-// Writes the order to a file at @prefix, from the first link's files at @first_prefix, and returns the flags that
-// apply it.
-Strings *emit_order(const Strings *names, Linker linker, const char *first_prefix, const char *prefix, GError **error);
+// Returns the flags that apply it. For lld with a link map, the data goes into a second file, @path with ".ld".
+Strings *emit_for_linker(const Emission *emission, const char *path, GError **error);
+// Whether the data then goes as layout_addresses() has it with data_last.
+bool emit_puts_data_last(const Program *program, Linker linker);
+
+// The traced names alone. With @derive, the file asks for the rest to be placed when it is linked. With @aliases,
+// each function is listed under all its names.
+char *emit_list(const Survey *survey, const Layout *layout, bool derive, bool aliases);

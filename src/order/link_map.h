@@ -1,17 +1,17 @@
-// Where each input section went, from the -Map file of GNU ld or gold.
+// Where each input section went, from the -Map file of GNU ld, gold or lld.
 #pragma once
 
 #include "base/error.h"
 
 typedef struct {
 	const char *name;
-	const char *file; // PATH, or ARCHIVE(MEMBER).
+	const char *file; // PATH or ARCHIVE(MEMBER); NULL if the linker has merged it from several.
 	guint64 address;
 	guint64 size;
 } InputSection;
 
 typedef struct {
-	GArray *code; // InputSection: those of .text, by address.
+	GArray *sections; // InputSection: those of .text and .rodata, by address.
 	char *text;
 } LinkMap;
 
@@ -19,5 +19,5 @@ LinkMap *link_map_load(const char *path, GError **error);
 void link_map_free(LinkMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinkMap, link_map_free)
 
-// The code section that holds @address, or NULL.
+// The section that holds @address, or NULL.
 const InputSection *link_map_find(const LinkMap *map, guint64 address);

@@ -1,16 +1,20 @@
-// Whether an order took effect, judged by the addresses in the linked binary.
+// `rehone order verify`.
 #pragma once
 
-#include "base/lists.h"
-#include "elf/binary.h"
+#include "order/machine.h"
+#include "report/report.h"
 
+// A text that was not given is NULL.
 typedef struct {
-	guint names;
-	guint missing; // Names that match no function.
-	guint64 found_bytes;
-	guint64 placed_bytes; // Of the functions that are in sequence, and next to another of the order.
-} Placement;
+	char *binary;
+	char *symbols;
+	const char *order;
+	char *baseline; // The binary as it was without the order.
+	char *trace; // The start to predict, if not that of the order's own traced names.
+	char *html;
+	double least_share;
+	Machine machine;
+} VerifyOptions;
 
-Placement order_verify(const Strings *names, const Binary *binary);
-// The share of the order that is in place, with missing functions counted at the mean size.
-double placement_share(const Placement *placement);
+// Fails with REHONE_ERROR_CHECK if less than the least share of the order is in place, by bytes or by count.
+bool order_verify(const VerifyOptions *options, Report *report, GError **error);

@@ -23,6 +23,14 @@ static inline void put_u64(GByteArray *file, guint64 value)
 	put_bytes(file, &(guint64){ GUINT64_TO_LE(value) }, sizeof value);
 }
 
+static inline void put_words(GByteArray *file, const guint64 *words, size_t count)
+{
+	if (G_BYTE_ORDER == G_LITTLE_ENDIAN && count > 0)
+		put_bytes(file, words, count * sizeof *words);
+	for (size_t i = 0; G_BYTE_ORDER != G_LITTLE_ENDIAN && i < count; i++)
+		put_u64(file, words[i]);
+}
+
 // Pads what began at @start to a multiple of 8.
 static inline void put_padding(GByteArray *file, size_t start)
 {

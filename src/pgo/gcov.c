@@ -4,6 +4,10 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/tree.h"
+#include "pgo/format.h"
+#include "pgo/sources.h"
+
+#include <math.h>
 
 enum {
 	COUNTS_MAGIC = 0x67636461,
@@ -48,25 +52,91 @@ GArray *gcov_read_totals(const char *path, GError **error)
 	return NULL;
 }
 
-static bool run_gcov_tool(const Compiler *compiler, const char *const *arguments, GError **error)
+static guint count_profiles(const Strings *names)
 {
-	g_autofree char *tool = compiler_gcov_tool(compiler, error);
-	if (!tool)
-		return false;
-	g_autoptr(Strings) argv = strings_from(STRV(tool));
-	strings_add_all(argv, arguments);
-	g_autofree char *said = process_capture(strings_strv(argv), NULL, error);
+	guint count = 0;
+	FOR_EACH_STRING(name, names)
+		count += g_str_has_suffix(name, ".gcda") ? 1 : 0;
+	return count;
+}
+
+bool gcov_is_profile_directory(const char *path)
+{
+	g_autoptr(Strings) names = tree_files(path);
+	return count_profiles(names) > 0;
+}
+
+bool gcov_total(const char *directory, guint64 *total, GError **error)
+{
+	*total = 0;
+	g_autoptr(Strings) names = tree_files(directory);
+	FOR_EACH_STRING(name, names) {
+		g_autofree char *path = g_build_filename(directory, name, NULL);
+		g_autoptr(GArray) totals =
+			g_str_has_suffix(name, ".gcda") ? gcov_read_totals(path, error) : g_array_new(FALSE, FALSE, 1);
+		if (!totals)
+			return false;
+		for (guint i = 0; i < totals->len; i++)
+			*total = count_add(*total, g_array_index(totals, guint64, i), 1);
+	}
+	return true;
+}
+
+// With no @sum, the input alone is scaled.
+static bool add_directory(const char *tool, const char *sum, const Input *input, const char *result, GError **error)
+{
+	g_autofree char *factor = g_strdup_printf("%" G_GUINT64_FORMAT, input->weight);
+	g_autofree char *weights = g_strconcat("1,", factor, NULL);
+	g_autofree char *from = g_canonicalize_filename(input->path, NULL);
+	g_autofree char *said = process_capture(sum ? STRV(tool, "merge", "-w", weights, sum, from, "-o", result)
+						    : STRV(tool, "rewrite", "-s", factor, from, "-o", result),
+						NULL, error);
 	return said != NULL;
 }
 
-bool gcov_add(const Compiler *compiler, const char *sum, const char *addend, guint64 weight, GError **error)
+// gcov-tool leaves out a file that it cannot read or match, and still succeeds. So the counts are checked.
+static char *merge_below(const char *tool, const GArray *inputs, const char *scratch, GError **error)
 {
-	g_autofree char *factor = g_strdup_printf("%" G_GUINT64_FORMAT, weight);
-	g_autofree char *weights = g_strconcat("1,", factor, NULL);
-	g_autofree char *result = g_strconcat(sum, ".next", NULL);
-	if (!file_exists(sum))
-		return weight == 1 ? file_move(addend, sum, error)
-				   : run_gcov_tool(compiler, STRV("rewrite", "-s", factor, addend, "-o", sum), error);
-	return run_gcov_tool(compiler, STRV("merge", "-w", weights, sum, addend, "-o", result), error) &&
-	       tree_remove(sum, error) && file_move(result, sum, error);
+	g_autofree char *sum = NULL;
+	guint64 expected = 0;
+	for (guint i = 0; i < inputs->len; i++) {
+		const Input *input = &g_array_index(inputs, Input, i);
+		g_autofree char *result = g_strdup_printf("%s/%u", scratch, i);
+		guint64 added;
+		guint64 found;
+		if (!gcov_total(input->path, &added, error) || !add_directory(tool, sum, input, result, error) ||
+		    !gcov_total(result, &found, error) || (sum && !tree_remove(sum, error)))
+			return NULL;
+		expected = count_add(expected, added, input->weight);
+		// It scales in single precision.
+		if (fabs((double)found - (double)expected) > 1e-6 * (double)expected) {
+			fail(error, REHONE_ERROR_INPUT,
+			     "%s does not merge whole: it is from another build, or from another GCC than %s. Name "
+			     "that with --for",
+			     input->path, path_name(tool));
+			return NULL;
+		}
+		g_free(sum);
+		sum = g_steal_pointer(&result);
+	}
+	return g_steal_pointer(&sum);
+}
+
+bool gcov_merge(const Compiler *compiler, const GArray *inputs, const char *output, GError **error)
+{
+	g_autoptr(Strings) present = tree_files(output);
+	if (count_profiles(present) < present->len || g_file_test(output, G_FILE_TEST_IS_REGULAR))
+		return fail(error, REHONE_ERROR_INPUT,
+			    "%s holds other things than GCC's profiles, and would be replaced. Name a new directory",
+			    output);
+	g_autofree char *tool = compiler_gcov_tool(compiler, error);
+	g_autofree char *absolute = g_canonicalize_filename(output, NULL);
+	g_autofree char *scratch = g_strdup_printf("%s.rehone-%08x", absolute, g_random_int());
+	g_autofree char *old = g_build_filename(scratch, "old", NULL);
+	g_autofree char *sum =
+		tool && directory_create(scratch, error) ? merge_below(tool, inputs, scratch, error) : NULL;
+	bool merged =
+		sum && (!file_exists(output) || file_move(absolute, old, error)) && file_move(sum, absolute, error);
+	tree_remove(scratch, NULL);
+	return merged;
 }

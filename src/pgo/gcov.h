@@ -5,5 +5,9 @@
 
 // The sum of each function's branch counters, as guint64.
 GArray *gcov_read_totals(const char *path, GError **error);
-// Adds the profiles in the directory @addend, times @weight, to those in @sum, which may be absent.
-bool gcov_add(const Compiler *compiler, const char *sum, const char *addend, guint64 weight, GError **error);
+bool gcov_is_profile_directory(const char *path);
+// The sum of all branch counters below @directory.
+bool gcov_total(const char *directory, guint64 *total, GError **error);
+// Merges the directories @inputs, an array of Input, into the directory @output. If that is there, it must hold
+// nothing but profiles, and is replaced.
+bool gcov_merge(const Compiler *compiler, const GArray *inputs, const char *output, GError **error);

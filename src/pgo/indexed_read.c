@@ -1,80 +1,125 @@
 #include "pgo/indexed.h"
 
-#include "base/files.h"
 #include "pgo/values.h"
 
-typedef struct {
-	Profile *profile;
-	const char *path;
-	guint64 version;
-} Reader;
-
-// One name has a record for each structure hash.
-static bool add_records(const Reader *reader, RecordShape named, Cursor *data, GError **error)
+// Each byte of a bitmap is stored as a word.
+static bool read_bitmap(Batch *batch, Entry *entry, Cursor *data)
 {
-	while (cursor_left(data) > 0) {
-		RecordShape shape = named;
-		shape.structure_hash = cursor_u64(data);
-		Cursor counters = cursor_take(data, cursor_u64(data), sizeof(guint64));
-		shape.counter_count = (guint32)(cursor_left(&counters) / sizeof(guint64));
-		if (reader->version >= INDEXED_BITMAPS)
-			cursor_take(data, cursor_u64(data), sizeof(guint64));
-		if (!values_read_shape(*data, &shape))
-			return cursor_fail(data, reader->path, "a function's record is cut short", error);
-		Record *record = profile_record(reader->profile, &shape, reader->path, error);
-		if (!record)
-			return false;
-		for (guint32 i = 0; i < shape.counter_count; i++)
-			record->counters[i] = count_add(record->counters[i], cursor_u64(&counters), 1);
-		if (!values_read(record, data, 1, NULL, NULL))
-			return cursor_fail(data, reader->path, "a function has two sets of values of one kind", error);
-	}
+	Cursor words = cursor_take(data, cursor_u64(data), sizeof(guint64));
+	entry->bitmap_size = (guint32)(cursor_left(&words) / sizeof(guint64));
+	guint8 *bytes = entry->bitmap_size ? arena_allocate(&batch->arena, entry->bitmap_size) : NULL;
+	for (guint32 i = 0; i < entry->bitmap_size; i++)
+		bytes[i] = (guint8)cursor_u64(&words);
+	entry->bitmap = bytes;
+	return !words.broken;
+}
+
+static bool read_record(Batch *batch, Entry *entry, Cursor *data)
+{
+	unsigned version = batch->identity.version;
+	entry->structure_hash = cursor_u64(data);
+	guint64 count = version >= INDEXED_SEVERAL_RECORDS ? cursor_u64(data) : cursor_left(data) / sizeof(guint64);
+	entry->counters = batch_take_counters(batch, data, count);
+	entry->counter_count = (guint32)count;
+	guint first_value = batch->values->len;
+	if (!entry->counters || (version >= INDEXED_BITMAPS && !read_bitmap(batch, entry, data)) ||
+	    (version >= INDEXED_VALUES && !values_read(batch, entry, data)))
+		return false;
+	if (entry->value_count > 1)
+		values_rank_unknown(&g_array_index(batch->values, ValueCount, first_value), entry->value_count);
 	return true;
 }
 
-static bool add_bucket(const Reader *reader, Cursor *bucket, GError **error)
+// A name has a record for each structure hash. Returns the number of names, or 0 if the bucket is damaged.
+static guint read_bucket(Batch *batch, Cursor *file)
 {
-	for (guint16 items = cursor_u16(bucket); items > 0 && !bucket->broken; items--) {
-		guint64 name_hash = cursor_u64(bucket);
-		guint64 name_size = cursor_u64(bucket);
-		guint64 data_size = cursor_u64(bucket);
-		const guint8 *name_bytes = cursor_bytes(bucket, name_size);
-		Cursor data = cursor_take(bucket, data_size, 1);
-		g_autofree char *name = bucket->broken ? NULL : g_strndup((const char *)name_bytes, name_size);
-		if (name && !add_records(reader, (RecordShape){ .name_hash = name_hash, .name = name }, &data, error))
-			return false;
+	guint16 names = cursor_u16(file);
+	for (guint16 i = 0; i < names; i++) {
+		guint64 hash = cursor_u64(file);
+		guint64 name_size = cursor_u64(file);
+		guint64 data_size = cursor_u64(file);
+		const guint8 *name = cursor_bytes(file, name_size);
+		Cursor data = cursor_take(file, data_size, 1);
+		if (file->broken || name_size > G_MAXUINT32)
+			return 0;
+		while (cursor_left(&data) > 0) {
+			Entry *entry = batch_add(batch);
+			entry->name_hash = hash;
+			entry->name = (const char *)name;
+			entry->name_length = (guint32)name_size;
+			if (!read_record(batch, entry, &data))
+				return 0;
+		}
 	}
-	return !bucket->broken || cursor_fail(bucket, reader->path, "it is cut short", error);
+	return names;
 }
 
-bool indexed_add_file(Profile *profile, const char *path, GError **error)
+// Buckets lie in the order of the table. Were one read twice, a small file could stand for a huge one.
+static bool read_table(Batch *batch, Cursor *file, guint64 table_offset)
 {
-	g_autoptr(GBytes) bytes = file_read(path, error);
-	if (!bytes)
-		return false;
-	Cursor file = cursor_over(bytes);
-	if (cursor_u64(&file) != INDEXED_MAGIC)
-		return cursor_fail(&file, path, "it does not start like an indexed profile", error);
+	cursor_seek(file, table_offset);
+	guint64 bucket_count = cursor_u64(file);
+	guint64 name_count = cursor_u64(file);
+	Cursor offsets = cursor_take(file, bucket_count, sizeof(guint64));
+	for (guint64 read_up_to = 0; !file->broken && cursor_left(&offsets) > 0;) {
+		guint64 offset = cursor_u64(&offsets);
+		if (offset == 0)
+			continue;
+		cursor_seek(file, offset);
+		guint names = offset >= read_up_to ? read_bucket(batch, file) : 0;
+		if (names == 0)
+			return false;
+		name_count -= names;
+		read_up_to = cursor_offset(file);
+	}
+	return !file->broken && name_count == 0;
+}
+
+// A section that starts with its size. An offset of 0 is none.
+static Cursor sized_section(Cursor *file, guint64 offset)
+{
+	cursor_seek(file, offset);
+	return cursor_take(file, offset ? cursor_u64(file) : 0, 1);
+}
+
+static bool read_traces(Batch *batch, Cursor *file, guint64 offset)
+{
+	cursor_seek(file, offset);
+	guint64 count = cursor_u64(file);
+	batch->traces_seen = cursor_u64(file);
+	for (; count > 0 && !file->broken; count--) {
+		TemporalTrace *trace = temporal_trace_new(cursor_u64(file));
+		g_ptr_array_add(batch->traces, trace);
+		for (Cursor names = cursor_take(file, cursor_u64(file), sizeof(guint64)); cursor_left(&names) > 0;)
+			g_array_append_val(trace->functions, (guint64){ cursor_u64(&names) });
+	}
+	return !file->broken;
+}
+
+bool indexed_read(Batch *batch, Cursor file, GError **error)
+{
+	file.swapped = G_BYTE_ORDER == G_BIG_ENDIAN;
+	cursor_u64(&file);
 	guint64 word = cursor_u64(&file);
-	Reader reader = { profile, path, word & PROFILE_VERSION_MASK };
-	if (reader.version < INDEXED_FIRST_VERSION || reader.version > INDEXED_LAST_VERSION)
+	unsigned version = (unsigned)(word & VERSION_MASK);
+	batch->identity = (Identity){ FORM_INDEXED, version, word & ~VERSION_MASK, false };
+	if (!file.broken && (version < 1 || version > INDEXED_NEWEST))
 		return fail(error, REHONE_ERROR_INPUT,
-			    "%s is an indexed profile of version %" G_GUINT64_FORMAT "; rehone reads %d to %d",
-			    path_for_user(path), reader.version, INDEXED_FIRST_VERSION, INDEXED_LAST_VERSION);
-	profile->flags |= word & ~PROFILE_VERSION_MASK;
+			    "%s is an indexed profile of version %u, and rehone reads up to %d. Upgrade rehone",
+			    batch->path, version, INDEXED_NEWEST);
+	if (!flags_check(batch->identity.flags, batch->path, error))
+		return false;
 
 	cursor_take(&file, 2, sizeof(guint64)); // Unused, and the kind of hash.
-	cursor_seek(&file, cursor_u64(&file));
-	guint64 bucket_count = cursor_u64(&file);
-	cursor_u64(&file); // The number of names.
-	Cursor offsets = cursor_take(&file, bucket_count, sizeof(guint64));
-	if (file.broken)
-		return cursor_fail(&file, path, "it is cut short", error);
-	while (cursor_left(&offsets) > 0) {
-		guint64 offset = cursor_u64(&offsets);
-		cursor_seek(&file, offset);
-		if (offset && !add_bucket(&reader, &file, error))
-			return false;
-	}
-	return true;
+	guint64 table = cursor_u64(&file);
+	cursor_take(&file, version >= INDEXED_MEMPROF, sizeof(guint64));
+	guint64 binary_ids = version >= INDEXED_BINARY_IDS ? cursor_u64(&file) : 0;
+	guint64 traces = version >= INDEXED_TRACES ? cursor_u64(&file) : 0;
+	guint64 vtable_names = version >= INDEXED_VTABLES ? cursor_u64(&file) : 0;
+	bool whole = read_table(batch, &file, table) &&
+		     batch_read_binary_ids(batch, sized_section(&file, binary_ids)) &&
+		     (!(word & FLAG_TEMPORAL) || !traces || read_traces(batch, &file, traces));
+	Cursor vtables = sized_section(&file, vtable_names);
+	g_array_append_val(batch->vtable_sections, vtables);
+	return (whole && !file.broken) || fail(error, REHONE_ERROR_INPUT, "%s is damaged or cut short", batch->path);
 }

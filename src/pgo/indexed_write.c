@@ -2,86 +2,143 @@
 
 #include "base/files.h"
 #include "pgo/bytes.h"
+#include "pgo/names.h"
 #include "pgo/summary.h"
 #include "pgo/values.h"
 
 typedef struct {
+	const Profile *profile;
 	GByteArray *file;
 	unsigned version;
-	Record **next;
-	Record **end;
-	guint64 bucket_mask;
 } Writer;
 
-static guint64 bucket_of(const Record *record, guint64 bucket_mask)
-{
-	return record->shape.name_hash & bucket_mask;
-}
-
-// The order depends on the records alone, so equal profiles give equal files.
-static int compare_records(const void *a, const void *b, void *bucket_mask)
+static int compare_within_bucket(const void *a, const void *b)
 {
 	const Record *x = *(const Record *const *)a;
 	const Record *y = *(const Record *const *)b;
-	guint64 mask = *(const guint64 *)bucket_mask;
-	if (bucket_of(x, mask) != bucket_of(y, mask))
-		return bucket_of(x, mask) < bucket_of(y, mask) ? -1 : 1;
-	if (x->shape.name_hash != y->shape.name_hash)
-		return x->shape.name_hash < y->shape.name_hash ? -1 : 1;
-	return (x->shape.structure_hash > y->shape.structure_hash) -
-	       (x->shape.structure_hash < y->shape.structure_hash);
+	if (x->name_hash != y->name_hash)
+		return x->name_hash < y->name_hash ? -1 : 1;
+	return (x->structure_hash > y->structure_hash) - (x->structure_hash < y->structure_hash);
 }
 
-static void write_record(const Writer *writer, Record *record)
+// A counting sort. @ends gets, for each bucket, where its records end.
+static const Record **sort_into_buckets(const GPtrArray *records, guint64 mask, guint *ends)
 {
-	put_u64(writer->file, record->shape.structure_hash);
-	put_u64(writer->file, record->shape.counter_count);
-	for (guint32 i = 0; i < record->shape.counter_count; i++)
-		put_u64(writer->file, record->counters[i]);
-	if (writer->version >= INDEXED_BITMAPS)
-		put_u64(writer->file, 0);
-	values_write(record, writer->version >= INDEXED_VTABLES ? VALUE_KIND_COUNT : VALUE_VTABLE, writer->file);
+	FOR_EACH(const Record, record, records)
+		ends[record->name_hash & mask]++;
+	for (guint64 bucket = 0, start = 0; bucket <= mask; bucket++) {
+		guint count = ends[bucket];
+		ends[bucket] = (guint)start;
+		start += count;
+	}
+	const Record **sorted = g_new(const Record *, records->len + 1);
+	FOR_EACH(const Record, record, records)
+		sorted[ends[record->name_hash & mask]++] = record;
+	return sorted;
 }
 
-// Writes all the records that share the next one's name.
-static void write_name(Writer *writer)
+static void write_record(const Writer *writer, const Record *record)
 {
 	GByteArray *file = writer->file;
-	const RecordShape *shape = &(*writer->next)->shape;
-	put_u64(file, shape->name_hash);
-	put_u64(file, strlen(shape->name));
-	size_t size_field = file->len;
-	put_u64(file, 0);
-	put_bytes(file, shape->name, strlen(shape->name));
-	size_t start = file->len;
-	while (writer->next < writer->end && (*writer->next)->shape.name_hash == shape->name_hash)
-		write_record(writer, *writer->next++);
-	patch_u64(file, size_field, file->len - start);
+	put_words(file, (guint64[]){ record->structure_hash, record->counter_count }, 2);
+	put_words(file, record->counters, record->counter_count);
+	if (writer->version >= INDEXED_BITMAPS) {
+		put_u64(file, record->bitmap_size);
+		for (guint32 i = 0; i < record->bitmap_size; i++)
+			put_u64(file, record->bitmap[i]);
+	}
+	values_write(record, writer->version >= INDEXED_VTABLES ? VALUE_KIND_COUNT : VALUE_VTABLE, file);
+}
+
+// Returns the number of names.
+static guint16 write_bucket(const Writer *writer, const Record **records, const Record **end)
+{
+	GByteArray *file = writer->file;
+	if (end - records > 1)
+		qsort(records, (size_t)(end - records), sizeof *records, compare_within_bucket);
+	size_t count_field = file->len;
+	put_u16(file, 0);
+	guint16 names = 0;
+	for (; records < end; names++) {
+		const Record *first = *records;
+		size_t length = strlen(first->name);
+		put_words(file, (guint64[]){ first->name_hash, length, 0 }, 3);
+		size_t size_field = file->len - sizeof(guint64);
+		put_bytes(file, first->name, length);
+		size_t start = file->len;
+		while (records < end && (*records)->name_hash == first->name_hash)
+			write_record(writer, *records++);
+		patch_u64(file, size_field, file->len - start);
+	}
+	memcpy(file->data + count_field, &(guint16){ GUINT16_TO_LE(names) }, sizeof names);
+	return names;
 }
 
 // Returns where the table of buckets starts.
-static size_t write_table(Writer *writer)
+static size_t write_table(const Writer *writer)
 {
 	GByteArray *file = writer->file;
-	g_autofree guint64 *offsets = g_new0(guint64, writer->bucket_mask + 1);
+	const GPtrArray *records = writer->profile->records;
+	guint64 bucket_count = G_GUINT64_CONSTANT(1) << g_bit_storage(records->len * 4UL / 3);
+	g_autofree guint *ends = g_new0(guint, bucket_count);
+	g_autofree const Record **sorted = sort_into_buckets(records, bucket_count - 1, ends);
+	g_autofree guint64 *offsets = g_new0(guint64, bucket_count);
 	guint64 name_count = 0;
-	while (writer->next < writer->end) {
-		guint64 bucket = bucket_of(*writer->next, writer->bucket_mask);
-		offsets[bucket] = file->len;
-		put_u16(file, 0);
-		guint16 names = 0;
-		for (; writer->next < writer->end && bucket_of(*writer->next, writer->bucket_mask) == bucket; names++)
-			write_name(writer);
-		memcpy(file->data + offsets[bucket], &(guint16){ GUINT16_TO_LE(names) }, sizeof names);
-		name_count += names;
+	for (guint64 bucket = 0, start = 0; bucket < bucket_count; start = ends[bucket++]) {
+		if (ends[bucket] > start) {
+			// The records lie all over memory.
+			__builtin_prefetch(sorted[MIN(start + 16, records->len - 1)]);
+			__builtin_prefetch(sorted[MIN(start + 8, records->len - 1)]->name);
+			offsets[bucket] = file->len;
+			name_count += write_bucket(writer, sorted + start, sorted + ends[bucket]);
+		}
 	}
 	put_padding(file, 0);
 	size_t start = file->len;
-	put_u64(file, writer->bucket_mask + 1);
-	put_u64(file, name_count);
-	for (guint64 bucket = 0; bucket <= writer->bucket_mask; bucket++)
-		put_u64(file, offsets[bucket]);
+	put_words(file, (guint64[]){ bucket_count, name_count }, 2);
+	put_words(file, offsets, bucket_count);
 	return start;
+}
+
+static void write_binary_ids(const Writer *writer)
+{
+	g_autoptr(GList) ids = g_list_sort(g_hash_table_get_keys(writer->profile->binary_ids), g_bytes_compare);
+	for (const GList *id = ids; id; id = id->next) {
+		put_u64(writer->file, g_bytes_get_size(id->data));
+		put_bytes(writer->file, g_bytes_get_data(id->data, NULL), g_bytes_get_size(id->data));
+		put_padding(writer->file, 0);
+	}
+}
+
+static void write_vtable_names(const Writer *writer)
+{
+	g_autofree const char **keys =
+		(const char **)g_hash_table_get_keys_as_array(writer->profile->vtable_names, NULL);
+	g_autoptr(Strings) names = strings_from(keys);
+	strings_sort(names);
+	names_write(names, writer->file);
+}
+
+// A section that starts with its size.
+static void write_sized(const Writer *writer, size_t offset_field, void (*write)(const Writer *writer))
+{
+	size_t start = writer->file->len;
+	patch_u64(writer->file, offset_field, start);
+	put_u64(writer->file, 0);
+	write(writer);
+	patch_u64(writer->file, start, writer->file->len - start - sizeof(guint64));
+	put_padding(writer->file, 0);
+}
+
+static void write_traces(const Writer *writer, size_t offset_field)
+{
+	const Profile *profile = writer->profile;
+	patch_u64(writer->file, offset_field, writer->file->len);
+	put_words(writer->file, (guint64[]){ profile->traces->len, profile->traces_seen }, 2);
+	FOR_EACH(const TemporalTrace, trace, profile->traces) {
+		put_words(writer->file, (guint64[]){ trace->weight, trace->functions->len }, 2);
+		put_words(writer->file, (const guint64 *)(void *)trace->functions->data, trace->functions->len);
+	}
 }
 
 // Reserves a header field that the version may lack, and returns where it is.
@@ -92,41 +149,35 @@ static size_t reserve_offset(const Writer *writer, unsigned since)
 	return writer->file->len - sizeof(guint64);
 }
 
-static void write_empty_section(const Writer *writer, unsigned since, size_t offset_field)
+GBytes *indexed_write(const Profile *profile, unsigned version)
 {
-	if (writer->version >= since) {
-		patch_u64(writer->file, offset_field, writer->file->len);
-		put_u64(writer->file, 0);
-	}
-}
-
-bool indexed_write(Profile *profile, unsigned version, const char *path, GError **error)
-{
-	g_autoptr(GPtrArray) records = g_ptr_array_sized_new(g_hash_table_size(profile->records) + 1);
-	GHashTableIter iterator;
-	g_hash_table_iter_init(&iterator, profile->records);
-	for (void *record; g_hash_table_iter_next(&iterator, &record, NULL);)
-		g_ptr_array_add(records, record);
-	guint64 bucket_mask = (G_GUINT64_CONSTANT(1) << g_bit_storage(records->len * 4UL / 3)) - 1;
-	g_ptr_array_sort_with_data(records, compare_records, &bucket_mask);
-
-	g_autoptr(GByteArray) file = g_byte_array_new();
-	Writer writer = { file, version, (Record **)records->pdata, (Record **)records->pdata + records->len,
-			  bucket_mask };
-	put_u64(file, INDEXED_MAGIC);
-	put_u64(file, version | profile->flags);
-	put_u64(file, 0);
-	put_u64(file, 0); // Names are hashed with MD5.
+	guint64 flags = profile->flags & ~(version >= INDEXED_TRACES ? 0 : FLAG_TEMPORAL);
+	// Pages that are never written cost nothing, and growing would copy.
+	GByteArray *file = g_byte_array_sized_new(MIN(profile->records->len, 1U << 22) * 256);
+	Writer writer = { profile, file, version };
+	put_words(file, (guint64[]){ INDEXED_MAGIC, version | flags, 0, 0 }, 4);
 	size_t table_field = reserve_offset(&writer, 0);
 	reserve_offset(&writer, INDEXED_MEMPROF);
 	size_t binary_ids_field = reserve_offset(&writer, INDEXED_BINARY_IDS);
-	reserve_offset(&writer, INDEXED_TRACES);
+	size_t traces_field = reserve_offset(&writer, INDEXED_TRACES);
 	size_t vtable_names_field = reserve_offset(&writer, INDEXED_VTABLES);
 
-	summary_write(records, file);
+	summary_write(profile, false, file);
+	if (flags & FLAG_CONTEXT_SENSITIVE)
+		summary_write(profile, true, file);
 	size_t table = write_table(&writer);
 	patch_u64(file, table_field, table);
-	write_empty_section(&writer, INDEXED_BINARY_IDS, binary_ids_field);
-	write_empty_section(&writer, INDEXED_VTABLES, vtable_names_field);
-	return file_write(path, file->data, file->len, error);
+	if (version >= INDEXED_BINARY_IDS)
+		write_sized(&writer, binary_ids_field, write_binary_ids);
+	if (version >= INDEXED_VTABLES)
+		write_sized(&writer, vtable_names_field, write_vtable_names);
+	if (flags & FLAG_TEMPORAL)
+		write_traces(&writer, traces_field);
+	return g_byte_array_free_to_bytes(file);
+}
+
+bool indexed_save(const Profile *profile, unsigned version, const char *path, GError **error)
+{
+	g_autoptr(GBytes) bytes = indexed_write(profile, version);
+	return file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }

@@ -1,63 +1,61 @@
-// An LLVM instrumentation profile in memory: the sum of all that was added to it.
+// An LLVM instrumentation profile in memory: the sum of all that was added to it, in whatever order.
 #pragma once
 
-#include "base/error.h"
+#include "pgo/batch.h"
+#include "pgo/hash_map.h"
 
-// The upper half of a file's version word.
-#define PROFILE_FLAG_IR (G_GUINT64_CONSTANT(1) << 56)
-#define PROFILE_VERSION_MASK G_GUINT64_CONSTANT(0xffffffff)
-
-typedef enum {
-	VALUE_CALL_TARGET,
-	VALUE_MEMORY_SIZE,
-	VALUE_VTABLE,
-	VALUE_KIND_COUNT,
-} ValueKind;
-
-// How often one value was seen at one site.
-typedef struct {
-	guint16 kind;
-	guint32 site;
-	guint64 value;
-	guint64 count;
-} ValueCount;
-
-// What tells records apart, and what those of one function must agree on.
-typedef struct {
+// One function. Records of one name and structure hash that cannot be added up are rivals, and stay apart.
+struct Record {
 	guint64 name_hash;
 	guint64 structure_hash;
-	const char *name;
+	Record *successor; // What followed it in the last input, and so is likely to in the next.
 	guint32 counter_count;
 	guint32 site_counts[VALUE_KIND_COUNT];
-} RecordShape;
-
-typedef struct {
-	RecordShape shape;
-	GArray *values; // ValueCount, in any order and with repeats; or NULL.
+	guint32 bitmap_size;
+	guint32 origin; // The first input that it was in.
+	bool pseudo; // It has no counts, only a mark as hot or warm.
+	bool sites_disagree; // Two inputs gave it different numbers of value sites, or bitmaps of different sizes.
+	bool dropped;
+	const char *name;
+	Record *namesake; // The next with the same name.
+	guint8 *bitmap;
+	GArray *values; // ValueCount, or NULL.
 	guint64 counters[];
-} Record;
+};
 
 typedef struct {
 	guint64 flags;
-	GHashTable *records; // A set of Record.
-	GStringChunk *names;
+	GPtrArray *records; // Record, in no fixed order.
+	HashMap by_name; // The first Record of each name.
+	HashMap names; // Of functions and vtables that may have no record, by their hash.
+	HashMap name_sections; // The hashes of those that have been read.
+	GHashTable *vtable_names;
+	GHashTable *binary_ids; // GBytes
+	GPtrArray *traces; // TemporalTrace
+	guint64 traces_seen;
+	guint trace_limit; // Beyond this many, they are sampled.
+	Arena arena;
 } Profile;
 
 Profile *profile_new(void);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
-// The first eight bytes of the name's MD5.
-guint64 profile_name_hash(const char *name, size_t length);
-Record *profile_find(const Profile *profile, guint64 name_hash, guint64 structure_hash);
-// The record to add counts to; a new one starts at zero. Fails, naming @path, if the one there has another shape.
-Record *profile_record(Profile *profile, const RecordShape *shape, const char *path, GError **error);
-// Forgets the functions that never ran, so that a compiler treats them as unknown and not as cold.
+// Adds all of @batch with its counts times @weight, or fails and adds none of it. @origin numbers the input.
+// A function with a corrupt counter is an error, unless @dropped is not NULL: then it is left out and named there.
+bool profile_add(Profile *profile, Batch *batch, guint64 weight, guint origin, Strings *dropped, GError **error);
+// Adds all of @other, and frees it.
+void profile_absorb(Profile *profile, Profile *other);
+// Removes the records that are marked as dropped.
+void profile_sweep(Profile *profile);
+// Forgets the names whose counts are all zero, so that a compiler treats them as unknown and not as cold.
 void profile_drop_unrun(Profile *profile);
 
-// Sums saturate, below the values to which LLVM gives a special meaning.
-guint64 count_add(guint64 sum, guint64 count, guint64 weight);
-void record_add_value(Record *record, ValueCount value);
-// Sums repeated values, and sorts by kind, site and falling count.
-void record_settle_values(Record *record);
+// The name of a function or a vtable, or NULL.
+const char *profile_name(const Profile *profile, guint64 hash);
+// The first record with this name and structure, or NULL.
+Record *profile_find(const Profile *profile, guint64 name, guint64 structure);
+// The records by name and then by structure hash.
+GPtrArray *profile_sorted(const Profile *profile);
+guint64 profile_total(const Profile *profile);
 guint64 record_total(const Record *record);

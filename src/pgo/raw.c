@@ -1,235 +1,274 @@
 #include "pgo/raw.h"
 
-#include "base/cursor.h"
-#include "base/files.h"
+#include "pgo/hash_map.h"
 #include "pgo/values.h"
 
-#include <libdeflate.h>
-
-#define RAW_MAGIC_64 G_GUINT64_CONSTANT(0xff6c70726f667281)
-#define RAW_MAGIC_32 G_GUINT64_CONSTANT(0xff6c70726f665281)
+// Where the fields of a record are. The name's hash and the structure hash come first, and then the counters.
+typedef struct {
+	size_t bitmap;
+	size_t address;
+	size_t counter_count; // The counts of sites follow.
+	size_t bitmap_size;
+} Layout;
 
 enum {
-	FIRST_VERSION = 8,
-	LAST_VERSION = 10,
-	NAME_SEPARATOR = 1,
-	// No zlib stream expands further.
-	MAX_INFLATION = 1032,
+	COUNTERS_FIELD = 16,
+	TIMESTAMP_SIZE = 8,
 };
 
-// The profile of one executable or shared library. A file holds one or more.
 typedef struct {
-	const char *path;
-	guint64 version;
-	guint64 flags;
-	unsigned pointer_size;
-	guint64 record_count;
-	guint64 record_size;
-	guint64 kind_count;
-	guint64 counters_delta;
-	Cursor records;
-	Cursor counters;
-	Cursor names;
-} Module;
+	guint64 time;
+	guint64 name_hash;
+} FirstCall;
 
 typedef struct {
-	RecordShape shape;
-	guint64 counters_offset;
-	guint64 address;
-} RawRecord;
+	Batch *batch;
+	RawModule module;
+	Layout layout;
+	bool relative; // Pointers count from the record that holds them.
+	const guint8 *counters; // In our byte order.
+	GArray *first_calls; // For the whole file.
+} Reader;
 
-static guint64 read_pointer(const Module *module, Cursor *cursor)
+static Layout layout_of(const RawModule *module)
 {
-	return module->pointer_size == 8 ? cursor_u64(cursor) : cursor_u32(cursor);
+	size_t pointer = module->pointer_size;
+	Layout layout = { .bitmap = COUNTERS_FIELD + pointer * (module->version >= 11 ? 2 : 1) };
+	layout.address = layout.bitmap + (module->version >= 9 ? pointer : 0);
+	layout.counter_count = layout.address + 2 * pointer;
+	layout.bitmap_size = layout.counter_count + sizeof(guint32) + (module->version >= 10 ? 8 : 4);
+	return layout;
 }
 
-static guint64 u64_since(const Module *module, Cursor *cursor, guint64 version)
+// The records have been taken as a whole, so their fields need no more checks.
+static inline Cursor field_at(const Reader *reader, guint64 record, size_t offset)
 {
-	return module->version >= version ? cursor_u64(cursor) : 0;
+	const guint8 *at = reader->module.records.at + record * reader->module.record_size + offset;
+	return (Cursor){ .at = at, .end = at + sizeof(guint64), .swapped = reader->module.records.swapped };
 }
 
-static bool read_identity(Module *module, Cursor *cursor, GError **error)
+#define FIELD(bits, reader, record, offset) cursor_u##bits((Cursor[]){ field_at(reader, record, offset) })
+
+static inline guint64 pointer_at(const Reader *reader, guint64 record, size_t offset)
 {
-	guint64 magic = cursor_u64(cursor);
-	if (magic != RAW_MAGIC_64 && magic != RAW_MAGIC_32)
-		return cursor_fail(cursor, module->path, "it does not start like a raw profile", error);
-	module->pointer_size = magic == RAW_MAGIC_64 ? 8 : 4;
-	guint64 word = cursor_u64(cursor);
-	module->version = word & PROFILE_VERSION_MASK;
-	module->flags = word & ~PROFILE_VERSION_MASK;
-	if (module->version < FIRST_VERSION || module->version > LAST_VERSION)
+	return reader->module.pointer_size == 8 ? FIELD(64, reader, record, offset) : FIELD(32, reader, record, offset);
+}
+
+// Windows keeps only 32 bits of these, and no section is larger.
+static inline guint32 offset_into(const Reader *reader, guint64 record, size_t field, guint64 delta)
+{
+	return (guint32)(pointer_at(reader, record, field) - delta +
+			 (reader->relative ? record * reader->module.record_size : 0));
+}
+
+// A byte of 0 means covered.
+static const guint8 *widen_coverage(Batch *batch, const guint8 *bytes, guint32 count)
+{
+	guint64 *counters = arena_allocate(&batch->arena, count * sizeof(guint64));
+	for (guint32 i = 0; i < count; i++)
+		counters[i] = bytes[i] == 0;
+	return (const guint8 *)counters;
+}
+
+static bool read_counters(const Reader *reader, guint64 record, Entry *entry)
+{
+	const RawModule *module = &reader->module;
+	guint64 size = module->flags & FLAG_BYTE_COVERAGE ? 1 : sizeof(guint64);
+	guint64 offset = offset_into(reader, record, COUNTERS_FIELD, module->counters_delta);
+	guint64 count = FIELD(32, reader, record, reader->layout.counter_count);
+	guint64 timestamp_size = module->flags & FLAG_TEMPORAL ? TIMESTAMP_SIZE : 0;
+	if (count == 0 || count * size < timestamp_size || offset % size != 0 ||
+	    offset + count * size > cursor_left(&module->counters))
+		return false;
+	if (timestamp_size) {
+		Cursor timestamp = module->counters;
+		cursor_bytes(&timestamp, offset);
+		FirstCall call = { cursor_u64(&timestamp), entry->name_hash };
+		if (call.time != 0 && call.time != G_MAXUINT64)
+			g_array_append_val(reader->first_calls, call);
+	}
+	entry->counter_count = (guint32)(count - timestamp_size / size);
+	entry->counters = reader->counters + offset + timestamp_size;
+	if (size == 1)
+		entry->counters = widen_coverage(reader->batch, entry->counters, entry->counter_count);
+	return true;
+}
+
+static bool read_record(const Reader *reader, guint64 record, Entry *entry)
+{
+	const RawModule *module = &reader->module;
+	entry->name_hash = FIELD(64, reader, record, 0);
+	entry->structure_hash = FIELD(64, reader, record, sizeof(guint64));
+	for (unsigned kind = 0; kind < module->kind_count; kind++)
+		entry->site_counts[kind] = FIELD(
+			16, reader, record, reader->layout.counter_count + sizeof(guint32) + kind * sizeof(guint16));
+	entry->bitmap_size = module->version >= 9 ? FIELD(32, reader, record, reader->layout.bitmap_size) : 0;
+	if (entry->bitmap_size > 0) {
+		Cursor bitmap = module->bitmap;
+		cursor_bytes(&bitmap, offset_into(reader, record, reader->layout.bitmap, module->bitmap_delta));
+		entry->bitmap = cursor_bytes(&bitmap, entry->bitmap_size);
+	}
+	return (entry->bitmap_size == 0 || entry->bitmap) && read_counters(reader, record, entry);
+}
+
+// In continuous mode the counters are mapped onto the file, and no values are written although there are sites.
+static bool has_values(Cursor file)
+{
+	file.swapped = false;
+	guint64 next = cursor_u64(&file);
+	return file.broken ? cursor_left(&file) > 0 : next != 0 && !raw_is_magic(next);
+}
+
+static bool read_values(Batch *batch, Entry *entry, Cursor *file)
+{
+	guint32 sites[VALUE_KIND_COUNT];
+	memcpy(sites, entry->site_counts, sizeof sites);
+	return values_read(batch, entry, file) && memcmp(sites, entry->site_counts, sizeof sites) == 0;
+}
+
+static bool read_records(const Reader *reader, Cursor *file, GError **error)
+{
+	Batch *batch = reader->batch;
+	bool with_values = has_values(*file);
+	batch_reserve(batch, reader->module.record_count);
+	for (guint64 record = 0; record < reader->module.record_count; record++) {
+		Entry *entry = batch_add(batch);
+		if (!read_record(reader, record, entry))
+			return cursor_fail(&reader->module.records, batch->path,
+					   "a function's counters lie outside their section", error);
+		bool has_sites = entry->site_counts[VALUE_CALL_TARGET] | entry->site_counts[VALUE_MEMORY_SIZE] |
+				 entry->site_counts[VALUE_VTABLE];
+		if (has_sites && with_values && !read_values(batch, entry, file))
+			return cursor_fail(file, batch->path, "its value profiles are cut short", error);
+	}
+	return true;
+}
+
+// Several addresses may lie in one vtable.
+static guint64 vtable_at(const RawModule *module, guint64 address)
+{
+	for (Cursor vtables = module->vtables; cursor_left(&vtables) > 0;) {
+		Cursor vtable = cursor_take(&vtables, 1, module->pointer_size == 8 ? 24 : 16);
+		guint64 name = cursor_u64(&vtable);
+		guint64 start = module->pointer_size == 8 ? cursor_u64(&vtable) : cursor_u32(&vtable);
+		if (address - start < cursor_u32(&vtable))
+			return name;
+	}
+	return 0;
+}
+
+// Targets are recorded by address, and kept by the hash of their name. They are far fewer than the functions, so
+// it is they that go into a map.
+static void name_targets(const Reader *reader, Entry *entries, guint first_value)
+{
+	static const guint64 unknown = 0;
+	Batch *batch = reader->batch;
+	ValueCount *values = &g_array_index(batch->values, ValueCount, first_value);
+	guint count = batch->values->len - first_value;
+	g_auto(HashMap) names = { 0 };
+	// A sparse map turns most of the functions away at the first slot.
+	hash_map_reserve(&names, 256);
+	for (const ValueCount *value = values; value < values + count; value++) {
+		if (value->kind == VALUE_CALL_TARGET)
+			hash_map_set(&names, value->value, (void *)&unknown);
+		else if (value->kind == VALUE_VTABLE && !hash_map_get(&names, value->value))
+			hash_map_set(&names, value->value,
+				     arena_copy(&batch->arena, &(guint64){ vtable_at(&reader->module, value->value) },
+						sizeof(guint64)));
+	}
+	for (guint64 record = 0; names.count > 0 && record < reader->module.record_count; record++) {
+		guint64 address = pointer_at(reader, record, reader->layout.address);
+		HashSlot *slot = hash_map_slot(&names, address);
+		// Of functions that the linker has folded into one, LLVM takes the least hash.
+		if (address && slot->value &&
+		    (slot->value == &unknown || entries[record].name_hash < *(const guint64 *)slot->value))
+			slot->value = &entries[record].name_hash;
+	}
+	for (ValueCount *value = values; value < values + count; value++)
+		if (value->kind != VALUE_MEMORY_SIZE)
+			value->value = *(const guint64 *)hash_map_get(&names, value->value);
+	for (const Entry *entry = entries; count > 0; count -= entry->value_count, values += entry++->value_count)
+		if (entry->value_count > 1)
+			values_rank_unknown(values, entry->value_count);
+}
+
+// Some files of version 7 have the relative pointers of version 8.
+static bool has_relative_pointers(Reader *reader)
+{
+	if (reader->module.version != 7)
+		return reader->module.version > 7;
+	reader->relative = false;
+	for (guint64 record = 0; record < reader->module.record_count; record++)
+		if (offset_into(reader, record, COUNTERS_FIELD, reader->module.counters_delta) >=
+		    cursor_left(&reader->module.counters))
+			return true;
+	return false;
+}
+
+static bool note_identity(Batch *batch, const RawModule *module, GError **error)
+{
+	Identity *identity = &batch->identity;
+	g_autofree char *earlier = flags_describe(identity->flags);
+	g_autofree char *later = flags_describe(module->flags);
+	if (identity->version && (identity->flags ^ module->flags) & FLAGS_OF_KIND)
 		return fail(error, REHONE_ERROR_INPUT,
-			    "%s is a raw profile of version %" G_GUINT64_FORMAT
-			    "; rehone reads %d to %d (clang 14 to 22)",
-			    path_for_user(module->path), module->version, FIRST_VERSION, LAST_VERSION);
-	if (module->flags != PROFILE_FLAG_IR)
-		return fail(
-			error, REHONE_ERROR_INPUT,
-			"%s is not from plain -fprofile-generate. Remove the build's own profiling and coverage flags",
-			path_for_user(module->path));
+			    "%s holds profiles of two kinds, (%s) and (%s). Instrument all its binaries alike",
+			    batch->path, earlier, later);
+	*identity =
+		(Identity){ FORM_RAW, MAX(identity->version, module->version), identity->flags | module->flags, false };
 	return true;
 }
 
-// Leaves @cursor at the value data.
-static bool read_sections(Module *module, Cursor *cursor, GError **error)
+static bool read_module(Reader *reader, Cursor *file, GError **error)
 {
-	guint64 binary_ids_size = cursor_u64(cursor);
-	module->record_count = cursor_u64(cursor);
-	guint64 padding_before_counters = cursor_u64(cursor);
-	guint64 counter_count = cursor_u64(cursor);
-	guint64 padding_after_counters = cursor_u64(cursor);
-	guint64 bitmap_size = u64_since(module, cursor, 9);
-	guint64 padding_after_bitmap = u64_since(module, cursor, 9);
-	guint64 names_size = cursor_u64(cursor);
-	module->counters_delta = cursor_u64(cursor);
-	u64_since(module, cursor, 9); // Where the bitmap was in memory.
-	cursor_u64(cursor); // Where the names were.
-	guint64 vtable_count = u64_since(module, cursor, 10);
-	guint64 vtable_names_size = u64_since(module, cursor, 10);
-	module->kind_count = cursor_u64(cursor) + 1;
-	bool wide = module->pointer_size == 8;
-	module->record_size = module->version >= 9 ? (wide ? 64 : 48) : (wide ? 48 : 40);
-
-	cursor_bytes(cursor, binary_ids_size);
-	module->records = cursor_take(cursor, module->record_count, module->record_size);
-	cursor_bytes(cursor, padding_before_counters);
-	module->counters = cursor_take(cursor, counter_count, sizeof(guint64));
-	cursor_bytes(cursor, padding_after_counters);
-	cursor_bytes(cursor, bitmap_size);
-	cursor_bytes(cursor, padding_after_bitmap);
-	module->names = cursor_take(cursor, names_size, 1);
-	cursor_bytes(cursor, padding8(names_size));
-	cursor_take(cursor, vtable_count, wide ? 24 : 16);
-	cursor_bytes(cursor, vtable_names_size);
-	cursor_bytes(cursor, padding8(vtable_names_size));
-	if (module->kind_count > VALUE_KIND_COUNT)
-		return cursor_fail(cursor, module->path, "it has more kinds of value than its version allows", error);
-	return !cursor->broken || cursor_fail(cursor, module->path, "it is cut short", error);
-}
-
-static void add_names(GHashTable *names, const char *chunk, size_t size)
-{
-	for (const char *name = chunk, *end; name < chunk + size; name = end + 1) {
-		end = memchr(name, NAME_SEPARATOR, (size_t)(chunk + size - name));
-		end = end ? end : chunk + size;
-		guint64 hash = profile_name_hash(name, (size_t)(end - name));
-		g_hash_table_insert(names, g_memdup2(&hash, sizeof hash), g_strndup(name, (size_t)(end - name)));
-	}
-}
-
-static char *inflate(const guint8 *packed, size_t packed_size, size_t size)
-{
-	if (size / MAX_INFLATION > packed_size)
-		return NULL;
-	g_autofree char *plain = g_malloc(size + 1);
-	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-	bool inflated =
-		libdeflate_zlib_decompress(inflater, packed, packed_size, plain, size, NULL) == LIBDEFLATE_SUCCESS;
-	libdeflate_free_decompressor(inflater);
-	return inflated ? g_steal_pointer(&plain) : NULL;
-}
-
-// Names by their hash.
-static GHashTable *read_names(const Module *module, GError **error)
-{
-	g_autoptr(GHashTable) names = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
-	for (Cursor cursor = module->names; cursor_left(&cursor) > 0;) {
-		guint64 size = cursor_uleb128(&cursor);
-		// Linkers pad between chunks with zeros.
-		if (size == 0 && !cursor.broken)
-			continue;
-		guint64 packed_size = cursor_uleb128(&cursor);
-		const guint8 *chunk = cursor_bytes(&cursor, packed_size ? packed_size : size);
-		g_autofree char *plain = chunk && packed_size ? inflate(chunk, packed_size, size) : NULL;
-		if (!chunk || (packed_size && !plain)) {
-			cursor_fail(&cursor, module->path, "its function names cannot be read", error);
-			return NULL;
-		}
-		add_names(names, plain ? plain : (const char *)chunk, size);
-	}
-	return g_steal_pointer(&names);
-}
-
-static RawRecord read_record(const Module *module, guint64 index)
-{
-	Cursor cursor = module->records;
-	cursor_take(&cursor, index, module->record_size);
-	RawRecord record = { 0 };
-	record.shape.name_hash = cursor_u64(&cursor);
-	record.shape.structure_hash = cursor_u64(&cursor);
-	// The pointer is relative to the record itself.
-	record.counters_offset = read_pointer(module, &cursor) - (module->counters_delta - index * module->record_size);
-	if (module->pointer_size == 4)
-		record.counters_offset &= G_MAXUINT32;
-	if (module->version >= 9)
-		read_pointer(module, &cursor); // Its bitmap.
-	record.address = read_pointer(module, &cursor);
-	read_pointer(module, &cursor); // Its values, in memory.
-	record.shape.counter_count = cursor_u32(&cursor);
-	for (guint64 kind = 0; kind < module->kind_count; kind++)
-		record.shape.site_counts[kind] = cursor_u16(&cursor);
-	return record;
-}
-
-// Call targets are recorded by address, and stored by the hash of their name.
-static guint64 name_at_address(guint64 address, void *records_by_address)
-{
-	const RawRecord *callee = g_hash_table_lookup(records_by_address, &address);
-	return callee ? callee->shape.name_hash : 0;
-}
-
-static bool has_sites(const RecordShape *shape)
-{
-	return shape->site_counts[VALUE_CALL_TARGET] || shape->site_counts[VALUE_MEMORY_SIZE] ||
-	       shape->site_counts[VALUE_VTABLE];
-}
-
-static bool add_module(Profile *profile, const Module *module, Cursor *values, guint64 weight, GError **error)
-{
-	g_autoptr(GHashTable) names = read_names(module, error);
-	if (!names)
+	Batch *batch = reader->batch;
+	RawModule *module = &reader->module;
+	if (!raw_read_header(file, batch->path, module, error) || !note_identity(batch, module, error))
 		return false;
-	g_autofree RawRecord *records = g_new(RawRecord, module->record_count);
-	g_autoptr(GHashTable) by_address = g_hash_table_new(g_int64_hash, g_int64_equal);
-	for (guint64 i = 0; i < module->record_count; i++) {
-		records[i] = read_record(module, i);
-		if (records[i].address)
-			g_hash_table_insert(by_address, &records[i].address, &records[i]);
-	}
-
-	for (RawRecord *raw = records; raw < records + module->record_count; raw++) {
-		Cursor all_counters = module->counters;
-		cursor_bytes(&all_counters, raw->counters_offset);
-		Cursor counters = cursor_take(&all_counters, raw->shape.counter_count, sizeof(guint64));
-		raw->shape.name = g_hash_table_lookup(names, &raw->shape.name_hash);
-		if (counters.broken || raw->shape.counter_count == 0 || !raw->shape.name)
-			return cursor_fail(&module->records, module->path, "a function has no name or no counters",
-					   error);
-		Record *record = profile_record(profile, &raw->shape, module->path, error);
-		if (!record)
-			return false;
-		for (guint32 i = 0; i < raw->shape.counter_count; i++)
-			record->counters[i] = count_add(record->counters[i], cursor_u64(&counters), weight);
-		if (has_sites(&raw->shape) && !values_read(record, values, weight, name_at_address, by_address))
-			return cursor_fail(values, module->path, "its value profiles are cut short", error);
-	}
-	profile->flags |= module->flags;
+	if (!batch_read_binary_ids(batch, module->binary_ids))
+		return cursor_fail(&module->binary_ids, batch->path, "its binary ids are cut short", error);
+	g_array_append_val(batch->name_sections, module->names);
+	g_array_append_val(batch->vtable_sections, module->vtable_names);
+	reader->layout = layout_of(module);
+	reader->relative = has_relative_pointers(reader);
+	Cursor counters = module->counters;
+	reader->counters = module->flags & FLAG_BYTE_COVERAGE
+				   ? counters.at
+				   : batch_take_counters(batch, &counters, cursor_left(&counters) / sizeof(guint64));
+	size_t first_entry = batch->entry_count;
+	guint first_value = batch->values->len;
+	if (!read_records(reader, file, error))
+		return false;
+	if (batch->values->len > first_value)
+		name_targets(reader, batch->entries + first_entry, first_value);
 	return true;
 }
 
-bool raw_add_file(Profile *profile, const char *path, guint64 weight, GError **error)
+static int compare_first_calls(const void *a, const void *b)
 {
-	g_autoptr(GBytes) bytes = file_read(path, error);
-	if (!bytes)
-		return false;
-	Cursor cursor = cursor_over(bytes);
-	do {
-		Module module = { .path = path };
-		if (!read_identity(&module, &cursor, error) || !read_sections(&module, &cursor, error) ||
-		    !add_module(profile, &module, &cursor, weight, error))
+	const FirstCall *x = a;
+	const FirstCall *y = b;
+	return x->time != y->time ? (x->time > y->time) - (x->time < y->time)
+				  : (x->name_hash > y->name_hash) - (x->name_hash < y->name_hash);
+}
+
+bool raw_read(Batch *batch, Cursor file, GError **error)
+{
+	g_autoptr(GArray) first_calls = g_array_new(FALSE, FALSE, sizeof(FirstCall));
+	Reader reader = { .batch = batch, .first_calls = first_calls };
+	while (cursor_left(&file) > 0) {
+		if (!read_module(&reader, &file, error))
 			return false;
-		while (cursor_left(&cursor) > 0 && *cursor.at == 0)
-			cursor.at++;
-	} while (cursor_left(&cursor) > 0);
+		while (cursor_left(&file) > 0 && *file.at == 0)
+			file.at++;
+	}
+	if (first_calls->len == 0)
+		return true;
+	g_array_sort(first_calls, compare_first_calls);
+	TemporalTrace *trace = temporal_trace_new(1);
+	for (guint i = 0; i < first_calls->len; i++)
+		g_array_append_val(trace->functions, g_array_index(first_calls, FirstCall, i).name_hash);
+	g_ptr_array_add(batch->traces, trace);
+	batch->traces_seen = 1;
 	return true;
 }

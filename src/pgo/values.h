@@ -1,15 +1,22 @@
-// A record's value profiles, in the layout that raw and indexed files share.
+// Value profiles: the call targets, sizes and vtables that were seen at each site of a function.
 #pragma once
 
-#include "base/cursor.h"
 #include "pgo/profile.h"
 
-// Turns the address of a function or a vtable into the hash of its name.
-typedef guint64 AddressNamer(guint64 address, void *context);
+// The formats have no room for more. The commonest are kept.
+#define MAX_VALUES_PER_SITE 255
 
-// Fills in @shape's site counts from the blob at @file, which is not consumed.
-bool values_read_shape(Cursor file, RecordShape *shape);
-// Consumes one blob and adds it to @record. @name may be NULL.
-bool values_read(Record *record, Cursor *file, guint64 weight, AddressNamer *name, void *context);
+// Consumes a blob, in the layout that raw and indexed files share, and makes its values those of @entry.
+// Returns false if it is damaged.
+bool values_read(Batch *batch, Entry *entry, Cursor *file);
+// Ranks the unknown targets among the @count values, which are in order of kind and site.
+void values_rank_unknown(ValueCount *values, guint count);
+
+// By kind, site, value and rank: 0 if the two count the same thing.
+int values_compare(const ValueCount *a, const ValueCount *b);
+// *@sum is kept in that order. It may be NULL, and is then created.
+void values_add(GArray **sum, const ValueCount *values, guint count, guint64 weight);
+// The record's values by kind, site and falling count, with no more than a site has room for. Never NULL.
+GArray *values_settled(const Record *record);
 // Appends one blob, with the first @kind_count kinds.
-void values_write(Record *record, unsigned kind_count, GByteArray *file);
+void values_write(const Record *record, unsigned kind_count, GByteArray *file);

@@ -107,7 +107,8 @@ void estimate_to_json(const Estimate *estimate, json_t *object)
 {
 	json_object_set_new(object, "verdict", json_string(verdict_name(estimate->verdict)));
 	json_object_set_new(object, "ratio", json_finite(estimate->ratio));
-	json_object_set_new(object, "low", json_finite(isinf(estimate->high) && estimate->low == 0 ? NAN : estimate->low));
+	json_object_set_new(object, "low",
+			    json_finite(isinf(estimate->high) && estimate->low == 0 ? NAN : estimate->low));
 	json_object_set_new(object, "high", json_finite(estimate->high));
 	json_object_set_new(object, "rounds", json_integer(estimate->rounds));
 }

@@ -112,7 +112,8 @@ void table_render_markdown(const Table *table, GString *out)
 	for (guint i = 0; i < table->cells->len; i++) {
 		guint column = i % table->columns;
 		g_string_append(out, "| ");
-		(table->styles[column] == '`' && i >= table->columns ? append_code : markdown_append)(out, table->cells->pdata[i]);
+		(table->styles[column] == '`' && i >= table->columns ? append_code
+								     : markdown_append)(out, table->cells->pdata[i]);
 		g_string_append(out, column + 1 < table->columns ? " " : " |\n");
 		for (guint rule = 0; i + 1 == table->columns && rule < table->columns; rule++)
 			g_string_append_printf(out, "%s%s", table->styles[rule] == '>' ? "|---:" : "|:---",

@@ -41,7 +41,7 @@ AgentLink *agent_link_open(const char *const *argv, GError **error)
 		return NULL;
 	}
 	g_autofree char *greeting = agent_link_receive(link, false, error);
-	if (greeting && g_strcmp0(field_value(greeting, AGENT_GREETING), AGENT_VERSION) == 0)
+	if (greeting && g_strcmp0(field_value(greeting, AGENT_NAME), AGENT_VERSION) == 0)
 		return g_steal_pointer(&link);
 	if (greeting)
 		fail(error, REHONE_ERROR_FAILED, "%s is from another version of rehone. Reinstall rehone", argv[0]);

@@ -21,18 +21,22 @@ struct Target {
 	Strings *still_cached;
 };
 
+bool target_check_name(const char *name, GError **error)
+{
+	return !name || g_str_equal(name, "local") ||
+	       fail(error, REHONE_ERROR_INPUT, "--target %s: this version runs commands on the local machine only",
+		    name);
+}
+
 Target *target_open(const char *name, GError **error)
 {
-	if (name && strcmp(name, "local") != 0) {
-		fail(error, REHONE_ERROR_INPUT, "--target %s: this version runs commands on the local machine only",
-		     name);
+	if (!target_check_name(name, error))
 		return NULL;
-	}
 	g_autoptr(Target) target = g_new0(Target, 1);
 	target->jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free);
 	target->notices = strings_new();
 	target->still_cached = strings_new();
-	target->agent = process_find_companion("rehone-agent", error);
+	target->agent = process_find_companion(AGENT_NAME, error);
 	target->link = target->agent ? agent_link_open(STRV(target->agent), error) : NULL;
 	return target->link ? g_steal_pointer(&target) : NULL;
 }
@@ -95,7 +99,8 @@ static char *describe_end(const Job *job, const Run *run)
 	g_autofree char *time = text_duration((double)run->fields[RUN_WALL_NS] / 1e9);
 	g_autofree char *end = run->fields[RUN_TIMED_OUT] ? g_strconcat("timed out after ", time, NULL)
 							  : process_describe_end((int)run->fields[RUN_WAIT_STATUS]);
-	return until ? g_strdup_printf("%s without printing a line that matches '%s'", end, until) : g_steal_pointer(&end);
+	return until ? g_strdup_printf("%s without printing a line that matches '%s'", end, until)
+		     : g_steal_pointer(&end);
 }
 
 static bool fail_run(const Job *job, const Run *run, const char *piped, GError **error)

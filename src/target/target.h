@@ -12,6 +12,7 @@ typedef struct {
 } Run;
 
 // @name is the value of --target; NULL is this machine.
+bool target_check_name(const char *name, GError **error);
 Target *target_open(const char *name, GError **error);
 void target_close(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_close)

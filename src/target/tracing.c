@@ -2,12 +2,14 @@
 
 #include "base/fields.h"
 #include "base/files.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "elf/dynamic.h"
 
 typedef struct {
-	Binary *symbols;
-	GArray *sites; // Function, one for each breakpoint.
-	GArray *hits; // Indices into `sites`, with repeats.
+	GArray *sites; // The address of each breakpoint.
+	guint64 data_address;
+	Activity activity;
 } TracedBinary;
 
 struct Tracing {
@@ -15,16 +17,19 @@ struct Tracing {
 	char *events_path;
 	Strings *plan;
 	GPtrArray *binaries;
+	// Of the last run:
 	GArray *lives;
 	Strings *files;
+	guint phase;
+	bool done;
 };
 
 static void traced_binary_free(void *pointer)
 {
 	TracedBinary *binary = pointer;
-	binary_free(binary->symbols);
 	g_array_unref(binary->sites);
-	g_array_unref(binary->hits);
+	g_array_unref(binary->activity.calls);
+	g_array_unref(binary->activity.touched);
 	g_free(binary);
 }
 
@@ -51,43 +56,71 @@ void tracing_free(Tracing *tracing)
 	g_free(tracing);
 }
 
-bool tracing_add_binary(Tracing *tracing, const char *path, const char *symbols, const char *const *only,
-			GError **error)
+// From .rodata to the end of its segment, or to the next code. The tracer drops these pages from memory, so they
+// must be as they are in the file.
+static Extent constant_data(const Binary *binary)
 {
-	g_autoptr(Binary) image = binary_open(path, error);
-	Binary *symbol_file = image ? binary_open(symbols, error) : NULL;
-	if (!symbol_file)
-		return false;
+	Extent data = { 0 };
+	for (Section section = { 0 }; !dynamic_has_text_relocations(binary) && binary_next_section(binary, &section);) {
+		const GElf_Phdr *segment = binary_segment(binary, section.header.sh_addr);
+		if (!data.size && g_str_has_prefix(section.name, ".rodata") && segment && !(segment->p_flags & PF_W))
+			data = (Extent){ section.header.sh_addr,
+					 segment->p_vaddr + segment->p_filesz - section.header.sh_addr };
+		else if ((section.header.sh_flags & SHF_EXECINSTR) && section.header.sh_addr - data.address < data.size)
+			data.size = section.header.sh_addr - data.address;
+	}
+	return data;
+}
+
+void tracing_add_binary(Tracing *tracing, const Binary *binary, const GArray *symbols, const char *const *only,
+			bool with_data)
+{
+	Extent data = constant_data(binary);
 	TracedBinary *traced = g_new(TracedBinary, 1);
-	*traced = (TracedBinary){ symbol_file, g_array_new(FALSE, FALSE, sizeof(Function)),
-				  g_array_new(FALSE, FALSE, sizeof(guint)) };
+	*traced = (TracedBinary){ g_array_new(FALSE, FALSE, sizeof(guint64)),
+				  data.address,
+				  { g_array_new(FALSE, FALSE, sizeof(FirstCall)),
+				    g_array_new(FALSE, FALSE, sizeof(Extent)) } };
 	g_ptr_array_add(tracing->binaries, traced);
 
-	g_autoptr(GArray) functions = symbols_functions(symbol_file);
 	g_autoptr(GString) offsets = g_string_new(NULL);
 	guint64 previous = 0;
-	for (guint i = 0; i < functions->len; i++) {
-		const Function *function = &g_array_index(functions, Function, i);
+	guint64 address_less_offset = 0;
+	for (guint i = 0; i < symbols->len; i++) {
+		const Symbol *symbol = &g_array_index(symbols, Symbol, i);
 		guint64 offset;
-		if ((only && !g_strv_contains(only, function->name)) ||
-		    !binary_file_offset(image, function->address, &offset) || offset <= previous)
+		if (!symbol->function || (only && !g_strv_contains(only, symbol->name)) ||
+		    !binary_file_offset(binary, symbol->address, &offset) || offset <= previous)
 			continue;
+		// Code that runs from more than one segment leaves the tracer no one way to find the data.
+		with_data &= previous == 0 || address_less_offset == symbol->address - offset;
 		g_string_append_printf(offsets, "%" G_GINT64_MODIFIER "x ", offset);
-		g_array_append_val(traced->sites, *function);
+		g_array_append_val(traced->sites, symbol->address);
+		address_less_offset = symbol->address - offset;
 		previous = offset;
 	}
+	g_autofree char *path = g_canonicalize_filename(binary->path, NULL);
 	fields_add(tracing->plan, PLAN_IMAGE, path);
+	if (with_data && data.size > 0)
+		strings_addf(tracing->plan, PLAN_DATA "=%" G_GINT64_MODIFIER "x %" G_GINT64_MODIFIER "x",
+			     data.address - address_less_offset, data.address + data.size - address_less_offset);
 	fields_add(tracing->plan, PLAN_SITES, offsets->str);
 	// A few chosen functions are not worth a stop at every change of the signal mask.
 	if (!only)
-		fields_add(tracing->plan, PLAN_GUARD_SIGNALS, "");
-	return true;
+		tracing_set(tracing, PLAN_GUARD_SIGNALS, "");
 }
 
-const Strings *tracing_list_files(Tracing *tracing)
+void tracing_set(Tracing *tracing, const char *key, const char *value)
 {
-	fields_add(tracing->plan, PLAN_LIST_FILES, "");
-	return tracing->files;
+	fields_add(tracing->plan, key, value);
+}
+
+void tracing_mark_phase_at(Tracing *tracing, guint binary, guint64 address)
+{
+	const GArray *sites = ((const TracedBinary *)tracing->binaries->pdata[binary])->sites;
+	for (guint site = 0; site < sites->len; site++)
+		if (g_array_index(sites, guint64, site) == address)
+			strings_addf(tracing->plan, PLAN_PHASE_SITE "=%u %u", binary, site);
 }
 
 bool tracing_covers_all(const Tracing *tracing)
@@ -98,47 +131,79 @@ bool tracing_covers_all(const Tracing *tracing)
 	return true;
 }
 
+static bool read_binary_event(Tracing *tracing, char kind, const guint64 *numbers)
+{
+	TracedBinary *binary = numbers[1] < tracing->binaries->len ? tracing->binaries->pdata[numbers[1]] : NULL;
+	if (!binary || (kind == EVENT_HIT && numbers[2] >= binary->sites->len))
+		return false;
+	Life *life = &g_array_index(tracing->lives, Life, numbers[0]);
+	life->mapped = true;
+	life->hit |= kind == EVENT_HIT;
+	if (kind == EVENT_HIT)
+		g_array_append_val(binary->activity.calls,
+				   ((FirstCall){ g_array_index(binary->sites, guint64, numbers[2]), (guint)numbers[0],
+						 tracing->phase }));
+	else if (kind == EVENT_PAGES)
+		g_array_append_val(binary->activity.touched,
+				   ((Extent){ binary->data_address + numbers[2], numbers[3] }));
+	return true;
+}
+
 static bool read_event(Tracing *tracing, char *line)
 {
 	char kind = line[0];
-	if (kind == EVENT_FILE && strchr(line, '/'))
-		strings_add_once(tracing->files, strchr(line, '/'));
-	guint64 numbers[3];
-	line += kind != '\0';
-	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+	guint64 numbers[4];
+	numbers[0] = g_ascii_strtoull(line + (kind != '\0'), &line, 10);
+	const char *text = line + (*line != '\0');
+	for (size_t i = 1; i < G_N_ELEMENTS(numbers); i++)
 		numbers[i] = g_ascii_strtoull(line, &line, 10);
 	if (kind == EVENT_LIFE)
-		g_array_set_size(tracing->lives, tracing->lives->len + 1);
+		g_array_append_val(tracing->lives, ((Life){ .type = "" }));
 	if (numbers[0] >= tracing->lives->len)
 		return false;
 
 	Life *life = &g_array_index(tracing->lives, Life, numbers[0]);
-	if (kind == EVENT_HIT) {
-		TracedBinary *binary =
-			numbers[1] < tracing->binaries->len ? tracing->binaries->pdata[numbers[1]] : NULL;
-		if (!binary || numbers[2] >= binary->sites->len)
-			return false;
-		g_array_append_val(binary->hits, (guint){ (guint)numbers[2] });
-		life->hit = true;
-	} else if (kind == EVENT_MAPPED) {
-		life->mapped = true;
-	} else if (kind == EVENT_EXIT || kind == EVENT_EXEC) {
+	switch (kind) {
+	case EVENT_MAPPED:
+	case EVENT_HIT:
+	case EVENT_PAGES:
+		return read_binary_event(tracing, kind, numbers);
+	case EVENT_TYPE:
+		life->type = g_intern_string(text);
+		break;
+	case EVENT_FILE:
+		strings_add_once(tracing->files, text);
+		break;
+	case EVENT_EXIT:
+	case EVENT_EXEC:
 		life->end = kind == EVENT_EXIT ? LIFE_EXITED : LIFE_REPLACED;
 		life->cpu_ns = numbers[1];
 		life->wait_status = (int)numbers[2];
+		break;
+	default:
+		tracing->phase += kind == EVENT_PHASE;
+		tracing->done |= kind == EVENT_DONE;
 	}
 	return true;
 }
 
-bool tracing_run(Tracing *tracing, Target *target, Job *job, Run *run, GError **error)
+static bool begin(Tracing *tracing, GError **error)
 {
 	g_array_set_size(tracing->lives, 0);
-	if (!fields_write(tracing->plan, tracing->plan_path, error)) {
-		job_free(job);
-		return false;
+	g_ptr_array_set_size(tracing->files, 0);
+	tracing->phase = 0;
+	tracing->done = false;
+	FOR_EACH(TracedBinary, binary, tracing->binaries) {
+		g_array_set_size(binary->activity.calls, 0);
+		g_array_set_size(binary->activity.touched, 0);
 	}
-	job_wrap(job, STRV(target_agent(target), AGENT_TRACE, tracing->plan_path, tracing->events_path));
-	g_autofree char *events = target_run(target, job, run, error) ? text_read(tracing->events_path, error) : NULL;
+	return fields_write(tracing->plan, tracing->plan_path, error) &&
+	       file_write_text(tracing->events_path, "", error);
+}
+
+static bool read_events(Tracing *tracing, GError **error)
+{
+	g_autofree char *events = text_read(tracing->events_path, error);
 	if (!events)
 		return false;
 	char *rest = events;
@@ -149,20 +214,45 @@ bool tracing_run(Tracing *tracing, Target *target, Job *job, Run *run, GError **
 	return true;
 }
 
+bool tracing_run(Tracing *tracing, Target *target, Job *job, Run *run, GError **error)
+{
+	g_autoptr(Job) owned = job;
+	job_wrap(job, STRV(target_agent(target), AGENT_TRACE, tracing->plan_path, tracing->events_path));
+	return begin(tracing, error) && target_run(target, g_steal_pointer(&owned), run, error) &&
+	       read_events(tracing, error);
+}
+
+bool tracing_run_in_front(Tracing *tracing, const char *const *argv, int *wait_status, GError **error)
+{
+	g_autofree char *agent = process_find_companion(AGENT_NAME, error);
+	if (!agent)
+		return false;
+	g_autoptr(Strings) wrapped = strings_from(STRV(agent, AGENT_TRACE, tracing->plan_path, tracing->events_path));
+	strings_add_all(wrapped, argv);
+	const char *signal = fields_get(tracing->plan, PLAN_PHASE_SIGNAL);
+	return begin(tracing, error) &&
+	       process_run_in_front(strings_strv(wrapped), signal ? (int)g_ascii_strtoll(signal, NULL, 10) : 0,
+				    wait_status, error) &&
+	       read_events(tracing, error) &&
+	       (tracing->done || fail(error, REHONE_ERROR_FAILED, "the tracer has failed, so no trace is written"));
+}
+
 const GArray *tracing_lives(const Tracing *tracing)
 {
 	return tracing->lives;
 }
 
-Strings *tracing_first_calls(const Tracing *tracing, guint binary)
+const Activity *tracing_activity(const Tracing *tracing, guint binary)
 {
-	const TracedBinary *traced = tracing->binaries->pdata[binary];
-	Strings *names = strings_new();
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-	for (guint i = 0; i < traced->hits->len; i++) {
-		const char *name = g_array_index(traced->sites, Function, g_array_index(traced->hits, guint, i)).name;
-		if (g_hash_table_add(seen, (char *)name))
-			strings_add(names, name);
-	}
-	return names;
+	return &((const TracedBinary *)tracing->binaries->pdata[binary])->activity;
+}
+
+bool tracing_reached_second_phase(const Tracing *tracing)
+{
+	return tracing->phase > 0;
+}
+
+const Strings *tracing_files(const Tracing *tracing)
+{
+	return tracing->files;
 }

@@ -17,24 +17,50 @@ typedef struct {
 	} end;
 	int wait_status;
 	guint64 cpu_ns;
+	const char *type; // Interned. See EVENT_TYPE.
 } Life;
+
+typedef struct {
+	guint64 address;
+	guint life;
+	guint phase;
+} FirstCall;
+
+typedef struct {
+	guint64 address;
+	guint64 size;
+} Extent;
+
+// What the last run did with one binary.
+typedef struct {
+	GArray *calls; // FirstCall, in their order. Each process makes its own.
+	GArray *touched; // Extent of read-only data, with repeats.
+} Activity;
 
 // Keeps its working files in @directory.
 Tracing *tracing_new(const char *directory);
 void tracing_free(Tracing *tracing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tracing, tracing_free)
 
-// Traces the file @path, whose symbols are in the file @symbols: every function, or those in @only.
-bool tracing_add_binary(Tracing *tracing, const char *path, const char *symbols, const char *const *only,
-			GError **error);
-// Also lists the files that are mapped as code: programs and shared libraries. The list grows with each run.
-const Strings *tracing_list_files(Tracing *tracing);
+// Traces every function of @binary, or those in @only, and with @with_data its constants too. @symbols is from
+// symbols_sorted().
+void tracing_add_binary(Tracing *tracing, const Binary *binary, const GArray *symbols, const char *const *only,
+			bool with_data);
+// Sets one of the PLAN_* fields that is not about a binary.
+void tracing_set(Tracing *tracing, const char *key, const char *value);
+// Has the second phase start at the first call of the function at @address.
+void tracing_mark_phase_at(Tracing *tracing, guint binary, guint64 address);
 // Whether each binary has a breakpoint.
 bool tracing_covers_all(const Tracing *tracing);
-// Takes ownership of @job, runs it under the tracer and adds to what has been recorded.
-bool tracing_run(Tracing *tracing, Target *target, Job *job, Run *run, GError **error);
 
-// The Lives of the last run.
+// Takes ownership of @job, and runs it under the tracer.
+bool tracing_run(Tracing *tracing, Target *target, Job *job, Run *run, GError **error);
+// Runs @argv under the tracer on this machine, with our standard streams and our terminal.
+bool tracing_run_in_front(Tracing *tracing, const char *const *argv, int *wait_status, GError **error);
+
+// Of the last run:
 const GArray *tracing_lives(const Tracing *tracing);
-// The functions of a binary that any run has called, in the order of their first call.
-Strings *tracing_first_calls(const Tracing *tracing, guint binary);
+const Activity *tracing_activity(const Tracing *tracing, guint binary);
+bool tracing_reached_second_phase(const Tracing *tracing);
+// With PLAN_LIST_FILES, the programs and shared libraries that were loaded.
+const Strings *tracing_files(const Tracing *tracing);

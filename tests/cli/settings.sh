@@ -68,20 +68,22 @@ test_bad_usage() {
 	ends 2 optimize "${good[@]}" --target nowhere
 }
 
+commands() { rehone --help | sed -n 's/^  \([a-z]*\( [a-z]*\)\?\)  .*/\1/p'; }
+
 test_every_command_has_help_with_an_example() {
 	local command
-	for command in $(rehone --help | awk '/^  / { print $1 }'); do
-		exits 0 rehone "$command" --help
-		prints "rehone $command"
+	while read -ra command; do
+		exits 0 rehone "${command[@]}" --help
+		prints "rehone ${command[*]}"
 		prints '^Example'
-	done
+	done < <(commands)
 }
 
 test_the_manual_has_every_option() {
 	local command option
-	for command in $(rehone --help | awk '/^  / { print $1 }'); do
-		for option in $(rehone "$command" --help | grep -E '^  +-' | grep -oE -- '--[a-z-]+' | grep -vx -e --help); do
-			grep -qrE -- "$option\b" "$TESTS/../docs" || fail "docs/ lacks $option of $command"
+	while read -ra command; do
+		for option in $(rehone "${command[@]}" --help | grep -oE '^  (-., )?--[a-z-]+' | grep -oE -- '--.*' | grep -vx -e --help); do
+			grep -qrE -- "$option\b" "$TESTS/../docs" "$TESTS/../README.md" || fail "the manual lacks $option of ${command[*]}"
 		done
-	done
+	done < <(commands)
 }

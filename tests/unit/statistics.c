@@ -96,7 +96,8 @@ static void test_rank_interval_equals_that_from_listing_all_pairs(void)
 		Estimate estimate = rank_test_compare(test, values, n, values + n, m);
 		g_assert_cmpfloat_with_epsilon(estimate.low / ratios[critical], 1, 1e-9);
 		g_assert_cmpfloat_with_epsilon(estimate.high / ratios[n * m - 1 - critical], 1, 1e-9);
-		g_assert_cmpfloat_with_epsilon(estimate.ratio / sqrt(ratios[(n * m - 1) / 2] * ratios[n * m / 2]), 1, 1e-9);
+		g_assert_cmpfloat_with_epsilon(estimate.ratio / sqrt(ratios[(n * m - 1) / 2] * ratios[n * m / 2]), 1,
+					       1e-9);
 	}
 }
 
@@ -110,7 +111,8 @@ static void test_rank_test_keeps_its_error_rate(void)
 			double values[120];
 			for (size_t i = 0; i < 2 * count; i++)
 				values[i] = exp(hostile_noise(random));
-			winners += rank_test_compare(test, values, count, values + count, count).verdict != VERDICT_UNDECIDED;
+			winners += rank_test_compare(test, values, count, values + count, count).verdict !=
+				   VERDICT_UNDECIDED;
 		}
 		g_assert_cmpint(winners, >, 70);
 		g_assert_cmpint(winners, <, 125);
@@ -124,7 +126,8 @@ static void test_clusters_are_not_seen_in_plain_noise(void)
 	for (int trial = 0; trial < 400; trial++) {
 		double values[40];
 		for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-			values[i] = trial % 2 ? exp(0.02 * normal(random)) * (i % 3 ? 1 : 1.5) : exp(0.2 * normal(random));
+			values[i] =
+				trial % 2 ? exp(0.02 * normal(random)) * (i % 3 ? 1 : 1.5) : exp(0.2 * normal(random));
 		seen[trial % 2] += stats_find_clusters(values, G_N_ELEMENTS(values), &(Clusters){ 0 });
 	}
 	g_assert_cmpint(seen[0], <=, 2);

@@ -1,0 +1,10 @@
+// The file that holds a binary's symbols.
+#pragma once
+
+#include "elf/binary.h"
+
+// In hex, or NULL if it has none.
+char *binary_build_id(const Binary *binary);
+// Opens @named, or if that is NULL, the binary itself or the file that its build id or its .gnu_debuglink leads to.
+// Fails if there are no symbols, or if they are of another build.
+Binary *debug_file_open(const Binary *binary, const char *named, GError **error);

@@ -1,0 +1,45 @@
+// A map from 64-bit hashes or addresses to pointers. GHashTable would need each key boxed, and is several times
+// slower for the millions of look-ups in a merge.
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+	guint64 key;
+	void *value; // NULL in an empty slot.
+} HashSlot;
+
+// Empty when zeroed.
+typedef struct {
+	HashSlot *slots;
+	size_t mask;
+	size_t count;
+} HashMap;
+
+void hash_map_clear(HashMap *map);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HashMap, hash_map_clear)
+
+// Makes room for @more keys.
+void hash_map_reserve(HashMap *map, size_t more);
+
+static inline HashSlot *hash_map_slot(const HashMap *map, guint64 key)
+{
+	size_t index = (key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)) >> 32;
+	while (map->slots[index & map->mask].value && map->slots[index & map->mask].key != key)
+		index++;
+	return &map->slots[index & map->mask];
+}
+
+static inline void *hash_map_get(const HashMap *map, guint64 key)
+{
+	return map->slots ? hash_map_slot(map, key)->value : NULL;
+}
+
+static inline void hash_map_set(HashMap *map, guint64 key, void *value)
+{
+	if (2 * (map->count + 1) > map->mask)
+		hash_map_reserve(map, 1);
+	HashSlot *slot = hash_map_slot(map, key);
+	map->count += !slot->value;
+	*slot = (HashSlot){ key, value };
+}
