@@ -10,6 +10,7 @@ agent_sources = files(
   'run.c',
   'strays.c',
   'trace/breakpoints.c',
+  'trace/core.c',
   'trace/events.c',
   'trace/inject.c',
   'trace/launch.c',

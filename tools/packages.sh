@@ -5,9 +5,9 @@
 {
 	build_packages=(gcc libc6-dev make meson ninja-build pkgconf libdeflate-dev libelf-dev libglib2.0-dev
 		libarchive-dev libjansson-dev libmd-dev libxxhash-dev libyaml-dev)
-	test_packages=(autoconf automake ccache cmake g++ git jq libtool llvm-19 procps
+	test_packages=(autoconf automake ccache cmake g++ bsdutils git hyperfine jq libtool llvm-{14,19} procps zip
 		clang-{14,19,22} lld-{14,19,22} libclang-rt-{14,19,22}-dev)
-	lint_packages=(clang-format-19 clang-tidy-19 g++ llvm-19-dev shellcheck)
+	lint_packages=(clang-format-19 clang-tidy-19 g++ libclang-19-dev llvm-19-dev shellcheck)
 }
 
 install_packages() {

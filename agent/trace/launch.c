@@ -32,8 +32,16 @@ static void install_filter(const Plan *plan)
 		STOP_AT(SYS_rt_sigaction, plan->guard_signals),
 		STOP_AT(SYS_rt_sigprocmask, plan->guard_signals),
 		STOP_AT(SYS_rt_sigreturn, plan->guard_signals),
-		STOP_AT(SYS_execve, plan->traces_data),
-		STOP_AT(SYS_execveat, plan->traces_data),
+		STOP_AT(SYS_execve, plan->guard_signals),
+		STOP_AT(SYS_execveat, plan->guard_signals),
+		STOP_AT(SYS_sched_getaffinity, plan->guard_signals),
+		STOP_AT(SYS_sched_setaffinity, plan->guard_signals),
+		STOP_AT(SYS_clone, plan->guard_signals),
+		STOP_AT(SYS_clone3, plan->guard_signals),
+#ifdef SYS_fork
+		STOP_AT(SYS_fork, plan->guard_signals),
+		STOP_AT(SYS_vfork, plan->guard_signals),
+#endif
 		STOP_AT(SYS_munmap, plan->guard_signals),
 		STOP_AT(SYS_write, plan->phase_output),
 		STOP_AT(SYS_writev, plan->phase_output),

@@ -46,7 +46,6 @@ static void read_image_field(Plan *plan, Image *next, const char **path, const c
 	} else if ((value = field_value(field, PLAN_DATA))) {
 		next->data_start = strtoull(value, &rest, 16);
 		next->data_size = strtoull(rest, NULL, 16) - next->data_start;
-		plan->traces_data = true;
 	} else if ((value = field_value(field, PLAN_SITES))) {
 		load_image(next, *path, value);
 		next->starts_phase = allocate(next->site_count * sizeof(bool));

@@ -24,7 +24,6 @@ typedef struct {
 	bool guard_signals;
 	bool list_files;
 	bool await_all;
-	bool traces_data;
 	const char *phase_output;
 	int phase_signal;
 } Plan;

@@ -42,6 +42,7 @@ typedef struct {
 	Mapping *mappings;
 	size_t mapping_count;
 	TrapState trap;
+	bool needs_its_cores; // It may have several threads, or has asked about them.
 	uint64_t syscall_address; // Of an instruction that makes a system call, or 0 if none is known.
 } Process;
 

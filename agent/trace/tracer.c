@@ -1,6 +1,7 @@
 #include "agent/trace/tracer.h"
 
 #include "agent/trace/breakpoints.h"
+#include "agent/trace/core.h"
 #include "agent/trace/events.h"
 #include "agent/trace/launch.h"
 #include "agent/trace/pages.h"
@@ -60,6 +61,7 @@ static void on_exec(const Plan *plan, Thread *thread)
 	event_exec(process);
 	process->mapping_count = 0;
 	process->syscall_address = 0;
+	process->needs_its_cores = false;
 	event_life(process);
 	process_open_memory(process);
 	sigtrap_note_exec(thread);
@@ -76,6 +78,7 @@ static bool on_syscall_entry(Thread *thread)
 	switch (REGISTER_SYSCALL(thread->syscall)) {
 	case SYS_execve:
 	case SYS_execveat:
+		core_release(process);
 		pages_report(thread, 0, UINT64_MAX);
 		return false;
 	case SYS_munmap:
@@ -89,8 +92,13 @@ static bool on_syscall_entry(Thread *thread)
 	case SYS_rt_sigaction:
 		sigtrap_enter_sigaction(thread);
 		return true;
-	default:
+	case SYS_mmap:
+	case SYS_rt_sigprocmask:
+	case SYS_rt_sigreturn:
 		return true;
+	default:
+		core_release(process);
+		return false;
 	}
 }
 
@@ -120,6 +128,8 @@ static bool on_hit(const Plan *plan, Thread *thread, const Hit *hit)
 {
 	if (hit->image->starts_phase[hit->site])
 		phase_advance(thread);
+	if (plan->guard_signals)
+		core_share(thread->process);
 	breakpoints_remove(thread, hit);
 	return (!plan->guard_signals || sigtrap_repair(thread)) && pages_watch(thread);
 }
@@ -183,8 +193,10 @@ static void on_end(pid_t tid, int status)
 	Thread *thread = thread_find(tid);
 	if (!thread)
 		return;
-	if (thread->process->pid == tid)
+	if (thread->process->pid == tid) {
+		core_release(thread->process);
 		event_exit(thread->process, status);
+	}
 	thread_remove(thread);
 }
 

@@ -31,11 +31,11 @@ static guint8 *signs_from_references(const Program *program, const References *r
 	guint8 *signs = g_new0(guint8, program->units->len);
 	for (guint unit = 0; unit < program->units->len; unit++)
 		FOR_EACH_REFERENCE(reference, references, unit)
-	if (program_unit(program, unit)->kind != UNIT_CODE)
-		signs[reference->unit] = SIGN_POINTED_AT;
+			if (program_unit(program, unit)->kind != UNIT_CODE)
+				signs[reference->unit] = SIGN_POINTED_AT;
 	for (guint i = 0; i < called->len; i++)
 		FOR_EACH_REFERENCE(reference, references, units_at(called, i))
-	signs[reference->unit] = SIGN_CERTAIN_ENOUGH;
+			signs[reference->unit] = SIGN_CERTAIN_ENOUGH;
 	return signs;
 }
 

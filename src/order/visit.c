@@ -74,9 +74,10 @@ static void add_call(const Matcher *matcher, guint unit, const Mention *mention)
 	const Program *program = matcher->survey->program;
 	g_array_append_val(matcher->visit->calls, ((Use){ unit, mention->process, mention->phase }));
 	FOR_EACH_REFERENCE(reference, matcher->survey->references, unit)
-	if (matcher->with_clones && reference->call &&
-	    name_is_outlined(program_symbol(program, program_unit(program, reference->unit), 0)->name))
-		g_array_append_val(matcher->visit->calls, ((Use){ reference->unit, mention->process, mention->phase }));
+		if (matcher->with_clones && reference->call &&
+		    name_is_outlined(program_symbol(program, program_unit(program, reference->unit), 0)->name))
+			g_array_append_val(matcher->visit->calls,
+					   ((Use){ reference->unit, mention->process, mention->phase }));
 }
 
 static void match_mentions(const Matcher *matcher)
@@ -152,8 +153,7 @@ static void add_likely_reads(const Matcher *matcher, const Units *called)
 	// Where the trace has no data at all, the same goes for data with names.
 	bool names_were_traced = visit->constants->len > 0;
 	for (guint i = 0; i < called->len; i++) {
-		FOR_EACH_REFERENCE(reference, matcher->survey->references, units_at(called, i))
-		{
+		FOR_EACH_REFERENCE(reference, matcher->survey->references, units_at(called, i)) {
 			const Unit *unit = program_unit(program, reference->unit);
 			if (unit->kind != UNIT_CONSTANT || (unit->symbol_count > 0 && names_were_traced))
 				continue;

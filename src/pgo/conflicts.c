@@ -1,5 +1,7 @@
 #include "pgo/conflicts.h"
 
+#include "base/text.h"
+
 static Strings *files_of_kind(const Merge *merge, guint64 kind)
 {
 	Strings *names = strings_new();
@@ -54,7 +56,8 @@ static char *describe(const Merge *merge, const Record *record)
 {
 	const char *file = g_array_index(merge->files, Merged, record->origin).name;
 	return record->pseudo ? g_strdup_printf("a mark as hot or warm in %s", file)
-			      : g_strdup_printf("%u counters in %s", record->counter_count, file);
+			      : g_strdup_printf("%u counter%s in %s", record->counter_count,
+						text_plural(record->counter_count), file);
 }
 
 bool conflicts_settle(Merge *merge, bool drop, GError **error)

@@ -77,8 +77,7 @@ static bool read_counters(const Reader *reader, guint64 record, Entry *entry)
 	guint64 offset = offset_into(reader, record, COUNTERS_FIELD, module->counters_delta);
 	guint64 count = FIELD(32, reader, record, reader->layout.counter_count);
 	guint64 timestamp_size = module->flags & FLAG_TEMPORAL ? TIMESTAMP_SIZE : 0;
-	if (count == 0 || count * size < timestamp_size || offset % size != 0 ||
-	    offset + count * size > cursor_left(&module->counters))
+	if (count == 0 || count * size < timestamp_size || offset + count * size > cursor_left(&module->counters))
 		return false;
 	if (timestamp_size) {
 		Cursor timestamp = module->counters;
@@ -87,6 +86,8 @@ static bool read_counters(const Reader *reader, guint64 record, Entry *entry)
 		if (call.time != 0 && call.time != G_MAXUINT64)
 			g_array_append_val(reader->first_calls, call);
 	}
+	// Windows leaves the counters unaligned in their section, which hides a huge one from the scan of the whole.
+	reader->batch->has_huge_counter |= offset % size != 0;
 	entry->counter_count = (guint32)(count - timestamp_size / size);
 	entry->counters = reader->counters + offset + timestamp_size;
 	if (size == 1)

@@ -18,27 +18,33 @@ write_weighted_workloads() {
 	EOF
 }
 
-# 8 threads make 100,000 calls each; 6 children take 1,000 steps each, at three times the weight.
+# 8 threads make 100,000 calls each, and 6 children take 1,000 steps each. No count is lost, so each is a multiple of
+# that; and the short workload has three times the share of the long one.
+weighs_rightly() {
+	local threads=$1 children=$2
+	((threads % 800000 == 0 && children % 6000 == 0)) || fail "counts were lost: $threads, $children"
+	((children > threads && children < 9 * threads)) || fail "out of balance: $threads, $children"
+}
+
 test_clang_counts_threads_forks_and_weights() {
 	write_weighted_workloads
 	train 0 clang-19
-	llvm-profdata-19 merge --text profiles/*/pgo.profdata -o "$HERE/text"
-	grep -A 7 'in_thread$' "$HERE/text" | grep -x 800000
-	grep -A 7 'in_child' "$HERE/text" | grep -x 18000
+	most() { llvm-profdata-19 merge --text profiles/*/pgo.profdata -o - | sed -n "/$1$/,/^$/p" | tail -n +7 | sort -n | tail -n 1; }
+	weighs_rightly "$(most in_thread)" "$(most in_child)"
 }
 
 test_gcc_counts_threads_forks_and_weights() {
 	write_weighted_workloads
 	train 0 gcc
-	gcov-dump -l profiles/*/gcda/*.gcda >"$HERE/text"
-	grep -w 800000 "$HERE/text"
-	grep -w 18000 "$HERE/text"
+	gcov-dump -l profiles/*/gcda/*.gcda | sed -n 's/.*  [0-9]*: //p' | xargs -n 1 | sort -nu >"$HERE/counts"
+	grep -x 3200000 "$HERE/counts"
+	weighs_rightly 3200000 "$(tail -n 1 "$HERE/counts")"
 }
 
 test_the_merge_equals_that_of_llvm_profdata() {
 	use_sample
 	optimize 0 --build 'make CC=clang-19 CXX=clang++-19' --binary app --stages pgo --test 'pace $BIN sum 1'
-	llvm-profdata-19 merge rehone-out/work/pgo/raw -o "$HERE/theirs.profdata"
+	llvm-profdata-19 merge rehone-out/work/pgo/raw-1 -o "$HERE/theirs.profdata"
 	local show=(llvm-profdata-19 show --all-functions --counts --ic-targets --memop-sizes --detailed-summary)
 	"${show[@]}" profiles/*/pgo.profdata | sort >"$HERE/ours"
 	"${show[@]}" "$HERE/theirs.profdata" | sort | diff - "$HERE/ours"

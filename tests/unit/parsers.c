@@ -1,12 +1,15 @@
 // Feeds each parser a good file, then damaged copies of it. Under ASan, any stray read ends the test.
 #include "base/files.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "bench/changes.h"
 #include "elf/objects.h"
 #include "order/link_map.h"
+#include "order/visit.h"
 #include "pgo/gcov.h"
 #include "pgo/indexed.h"
-#include "pgo/raw.h"
+#include "pgo/input.h"
+#include "pgo/text.h"
 #include "project/config.h"
 #include "unit.h"
 
@@ -21,16 +24,28 @@ typedef struct {
 	bool (*parse)(const char *path, GError **error);
 } Parser;
 
-static bool parse_raw(const char *path, GError **error)
+static bool parse_profile(const char *path, GError **error)
 {
-	g_autoptr(Profile) profile = profile_new();
-	return raw_add_file(profile, path, 2, error) && indexed_write(profile, INDEXED_LAST_VERSION, "out", error);
+	g_autoptr(Profile) profile = input_load_profile(path, error);
+	if (profile) {
+		g_bytes_unref(indexed_write(profile, INDEXED_NEWEST));
+		g_bytes_unref(profile_text_write(profile));
+	}
+	return profile != NULL;
 }
 
-static bool parse_indexed(const char *path, GError **error)
+static bool parse_trace(const char *path, GError **error)
 {
-	g_autoptr(Profile) profile = profile_new();
-	return indexed_add_file(profile, path, error) && indexed_write(profile, INDEXED_LAST_VERSION, "out", error);
+	g_autofree char *text = text_read(path, error);
+	g_autoptr(GPtrArray) traces = traces_new();
+	return text && traces_parse(text, path, traces, error);
+}
+
+static bool parse_program(const char *path, GError **error)
+{
+	g_autoptr(Program) program = program_open(path, NULL, NULL, error);
+	g_autoptr(Survey) survey = program ? survey_new(program) : NULL;
+	return survey != NULL;
 }
 
 static bool parse_gcov(const char *path, GError **error)
@@ -75,10 +90,14 @@ static bool parse_results(const char *path, GError **error)
 #define CLANG_PROFILE(version) PROGRAM "clang-" version " -fprofile-generate a.c && LLVM_PROFILE_FILE=a.profraw ./a.out"
 
 static const Parser parsers[] = {
-	{ "raw_8", CLANG_PROFILE("14"), "a.profraw", parse_raw },
-	{ "raw_10", CLANG_PROFILE("19"), "a.profraw", parse_raw },
+	{ "raw_8", CLANG_PROFILE("14"), "a.profraw", parse_profile },
+	{ "raw_10", CLANG_PROFILE("19"), "a.profraw", parse_profile },
 	{ "indexed", CLANG_PROFILE("19") " && llvm-profdata-19 merge a.profraw -o a.profdata", "a.profdata",
-	  parse_indexed },
+	  parse_profile },
+	{ "text", CLANG_PROFILE("19") " && llvm-profdata-19 merge --text a.profraw -o a.text", "a.text",
+	  parse_profile },
+	{ "trace", "cp \"$TESTS/fixtures/format-1.trace\" a.trace", "a.trace", parse_trace },
+	{ "program", PROGRAM "gcc -Wl,-z,noseparate-code,-z,norelro a.c", "a.out", parse_program },
 	{ "gcda", PROGRAM "gcc -fprofile-generate a.c && ./a.out", "a.gcda", parse_gcov },
 	{ "archive", PROGRAM "gcc -c a.c -o a_name_of_some_length.o && ar rc a.a *.o", "a.a", parse_archive },
 	{ "hyperfine", "hyperfine -N -r 5 --export-json results true", "results", parse_results },

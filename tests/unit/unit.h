@@ -1,11 +1,9 @@
 // Property tests for the parts that are pure logic. Each is seeded, and runs in an empty directory.
 #pragma once
 
-#include "pgo/profile.h"
+#include <glib.h>
 
 void add_parser_tests(void);
 void add_profile_tests(void);
 void add_shell_tests(void);
 void add_statistics_tests(void);
-
-Profile *random_profile(GRand *random, guint function_count);

@@ -72,10 +72,13 @@ cold_start() {
 	set_up_example "$1" "$ours"
 	cd "$ours"
 	rehone optimize --json "$ours.json" >"$ours.log" 2>&1
-	make -s LDFLAGS="-Wl,--symbol-ordering-file=$(echo profiles/*/driver.order)"
 	command=$(setting train)
+	local plain=${command//\$BIN/$(jq -r .baseline "$ours.json")}
+	sh -c "rehone order trace --no-data -o start.trace -- $plain" >/dev/null 2>&1
+	rehone order generate --binary "${plain%% *}" --strategy first-touch -o first-touch.order start.trace >/dev/null
+	make -s LDFLAGS=-Wl,--symbol-ordering-file=first-touch.order,--no-warn-symbol-ordering
 	rehone bench --cold --runs 12 --metric read_bytes --json - "${command//\$BIN/$(jq -r .binary "$ours.json")}" \
-		"${command//\$BIN/./driver}" "${command//\$BIN/$(jq -r .baseline "$ours.json")}" 2>/dev/null |
+		"${command//\$BIN/./driver}" "$plain" 2>/dev/null |
 		jq -r '[.results[].metrics.read_bytes.median / 1024] |
 			"llvm-driver: KiB read on a cold start: rehone \(.[0]), first-touch order \(.[1]), plain link \(.[2])"'
 }
