@@ -58,15 +58,24 @@ static void write_symbol(Writer *writer, const Unit *unit)
 		add_once(writer, program_symbol(writer->program, unit, 0)->name);
 }
 
-static void write_pattern(Writer *writer, const Unit *unit)
+// Returns the pattern of the unit's file, and sets @list to its quoted sections; or returns NULL if it has none.
+static char *find_pattern(const Writer *writer, const Unit *unit, char **list)
 {
 	g_autoptr(Strings) names = strings_new();
 	g_autofree char *file = section_finder_find(writer->emission->sections, unit, names);
-	g_autofree char *list = strings_join(names, "\" \"");
-	g_autofree char *line = g_strdup_printf("\t\t%s(\"%s\")", file, list);
+	g_autofree char *joined = strings_join(names, "\" \"");
+	*list = g_strdup_printf("\"%s\"", joined);
 	// Every file's plain .text or .rodata would come along.
-	if (unit->movable && names->len > 0 &&
-	    !(g_str_equal(file, "*") && g_strv_contains(STRV(".text", ".rodata"), list)))
+	bool too_wide = g_str_equal(file, "*") && g_strv_contains(STRV(".text", ".rodata"), joined);
+	return unit->movable && names->len > 0 && !too_wide ? g_steal_pointer(&file) : NULL;
+}
+
+static void write_pattern(Writer *writer, const Unit *unit)
+{
+	g_autofree char *list = NULL;
+	g_autofree char *file = find_pattern(writer, unit, &list);
+	g_autofree char *line = file ? g_strdup_printf("\t\t%s(%s)", file, list) : NULL;
+	if (line)
 		add_once(writer, line);
 }
 
@@ -121,29 +130,69 @@ static void write_data_last(Writer *writer)
 	}
 }
 
-// lld and gold merge all strings and literals into one piece, in which the linker chooses the places. Those of the
-// files with traced code can still be merged apart from the rest.
+// lld merges all strings and literals into one piece, in which it chooses the places. Those of the files without
+// traced code can still be kept out of it.
 static void write_merged_data(Writer *writer)
 {
 	const Sequence *code = &writer->emission->layout->code;
-	for (guint i = 0; writer->emission->linker == LINKER_LLD && i < code->traced; i++) {
-		const InputSection *section = program_unit(writer->program, units_at(code->units, i))->section;
-		if (!section || !section->file || !g_hash_table_add(writer->seen, g_strdup(section->file)))
+	g_autoptr(GHashTable) files = string_set_new();
+	g_autoptr(GHashTable) patterns = string_set_new();
+	g_autoptr(Units) traced_first = units_new();
+	g_array_append_vals(traced_first, code->units->data, code->traced);
+	for (guint unit = 0; unit < writer->program->units->len; unit++)
+		units_add(traced_first, unit);
+	// The list must not be empty.
+	g_string_append(writer->text, "\t\t*(EXCLUDE_FILE(\n\t\t\t*crtn.o\n");
+	for (guint i = 0; i < traced_first->len; i++) {
+		const InputSection *section = program_unit(writer->program, units_at(traced_first, i))->section;
+		if (!section || !section->file || !g_hash_table_add(files, g_strdup(section->file)))
 			continue;
-		g_autofree char *file = sections_file_pattern(section->file);
-		g_autofree char *line = g_strdup_printf("\t\t%s(.rodata.str* .rodata.cst*)", file);
-		add_once(writer, line);
+		char *pattern = sections_file_pattern(section->file);
+		if (g_hash_table_add(patterns, pattern) && i >= code->traced && !g_str_equal(pattern, "*"))
+			g_string_append_printf(writer->text, "\t\t\t%s\n", pattern);
 	}
+	g_string_append(writer->text, "\t\t) .rodata.str* .rodata.cst*)\n");
+}
+
+// Writes the units from @first on for as long as they are in the linker's own order, and returns where that ends.
+// They share a statement for each file, because lld goes through all sections for each statement.
+static guint write_data_run(Writer *writer, const Sequence *data, guint first)
+{
+	g_autoptr(Strings) files = strings_new();
+	g_autoptr(GHashTable) lists =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+	guint end = first;
+	do {
+		g_autofree char *list = NULL;
+		g_autofree char *file =
+			find_pattern(writer, program_unit(writer->program, units_at(data->units, end)), &list);
+		if (file && !g_hash_table_contains(lists, file)) {
+			strings_add(files, file);
+			g_hash_table_insert(lists, files->pdata[files->len - 1], strings_new());
+		}
+		if (file)
+			strings_add(g_hash_table_lookup(lists, file), list);
+
+		end++;
+	} while (end < data->units->len && end != data->traced &&
+		 units_at(data->units, end) > units_at(data->units, end - 1));
+	FOR_EACH_STRING(file, files) {
+		g_autofree char *list = strings_join(g_hash_table_lookup(lists, file), "\n\t\t\t");
+		g_string_append_printf(writer->text, "\t\t%s(%s)\n", file, list);
+	}
+	return end;
 }
 
 // A section of its own, inserted into the default script, leaves the linker's grouping of the rest as it is.
-static void write_script(Writer *writer, const char *section, const Sequence *sequence)
+static void write_data_script(Writer *writer)
 {
-	g_string_append_printf(writer->text, "SECTIONS {\n\t%s.ordered : {\n", section);
-	if (sequence == &writer->emission->layout->data)
+	const Sequence *data = &writer->emission->layout->data;
+	g_string_append(writer->text, "SECTIONS {\n\t.rodata.ordered : {\n");
+	if (writer->emission->linker == LINKER_LLD)
 		write_merged_data(writer);
-	write_sequence(writer, sequence, write_pattern);
-	g_string_append_printf(writer->text, "\t}\n} INSERT BEFORE %s;\n", section);
+	for (guint i = 0; i < data->units->len;)
+		i = write_data_run(writer, data, i);
+	g_string_append(writer->text, "\t}\n} INSERT BEFORE .rodata;\n");
 }
 
 // -Wl would split a path at its commas.
@@ -178,7 +227,7 @@ static bool emit_for_lld(Writer *writer, const char *path, Strings *flags, GErro
 		return true;
 	g_auto(Writer) script = writer_for(emission);
 	g_autofree char *script_path = g_strconcat(path, ".ld", NULL);
-	write_script(&script, ".rodata", &layout->data);
+	write_data_script(&script);
 	return save(&script, script_path, "--script", flags, error);
 }
 
@@ -197,9 +246,11 @@ static bool emit_for_gold(Writer *writer, const char *path, Strings *flags, GErr
 static bool emit_for_gnu_ld(Writer *writer, const char *path, Strings *flags, GError **error)
 {
 	const Layout *layout = writer->emission->layout;
-	write_script(writer, ".text", &layout->code);
+	g_string_append(writer->text, "SECTIONS {\n\t.text.ordered : {\n");
+	write_sequence(writer, &layout->code, write_pattern);
+	g_string_append(writer->text, "\t}\n} INSERT BEFORE .text;\n");
 	if (layout->data.units->len > 0)
-		write_script(writer, ".rodata", &layout->data);
+		write_data_script(writer);
 	return save(writer, path, "--script", flags, error);
 }
 

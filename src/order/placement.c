@@ -48,13 +48,21 @@ static bool is_beside_listed(const Program *program, const bool *listed, guint u
 	return (unit > 0 && listed[unit - 1]) || (unit + 1 < program->units->len && listed[unit + 1]);
 }
 
+// The C runtime's few functions share one section, whatever the program is compiled with.
+static bool is_of_runtime(const Symbol *symbol)
+{
+	return g_str_equal(symbol->name, "_start") || g_strcmp0(symbol->source, "crtstuff.c") == 0;
+}
+
 static Units *movable_functions(const Program *program, const Visit *visit)
 {
 	g_autoptr(Units) all = visit_functions(program, visit);
 	Units *movable = units_new();
-	for (guint i = 0; i < all->len; i++)
-		if (program_unit(program, units_at(all, i))->movable)
+	for (guint i = 0; i < all->len; i++) {
+		const Unit *unit = program_unit(program, units_at(all, i));
+		if (unit->movable && !is_of_runtime(program_symbol(program, unit, 0)))
 			units_add(movable, units_at(all, i));
+	}
 	return movable;
 }
 
@@ -65,8 +73,8 @@ void placement_add(Placement *placement, const Program *program, const Visit *vi
 	g_autofree bool *in_sequence = g_new0(bool, functions->len);
 	mark_longest_rise((const guint *)(void *)functions->data, functions->len, in_sequence);
 	g_autofree bool *listed = g_new0(bool, program->units->len);
-	for (guint i = 0; i < functions->len; i++)
-		listed[units_at(functions, i)] = true;
+	for (guint i = 0; i < visit->calls->len; i++)
+		listed[g_array_index(visit->calls, Use, i).unit] = true;
 	const char *main_section = main_section_if_split(program, functions);
 
 	for (guint i = 0; i < functions->len; i++) {

@@ -55,7 +55,7 @@ typedef struct {
 	guint64 count;
 	guint32 site;
 	guint16 kind;
-	guint16 rank; // Tells the unknown targets of one site apart: 0 for the commonest.
+	guint16 rank; // Tells equal values of one site apart: 0 for the commonest.
 } ValueCount;
 
 // The functions of one run, in the order of their first calls.

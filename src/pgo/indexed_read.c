@@ -26,7 +26,7 @@ static bool read_record(Batch *batch, Entry *entry, Cursor *data)
 	    (version >= INDEXED_VALUES && !values_read(batch, entry, data)))
 		return false;
 	if (entry->value_count > 1)
-		values_rank_unknown(&g_array_index(batch->values, ValueCount, first_value), entry->value_count);
+		values_rank_repeats(&g_array_index(batch->values, ValueCount, first_value), entry->value_count);
 	return true;
 }
 

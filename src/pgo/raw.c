@@ -190,7 +190,7 @@ static void name_targets(const Reader *reader, Entry *entries, guint first_value
 			value->value = *(const guint64 *)hash_map_get(&names, value->value);
 	for (const Entry *entry = entries; count > 0; count -= entry->value_count, values += entry++->value_count)
 		if (entry->value_count > 1)
-			values_rank_unknown(values, entry->value_count);
+			values_rank_repeats(values, entry->value_count);
 }
 
 // Some files of version 7 have the relative pointers of version 8.

@@ -168,7 +168,7 @@ static bool read_kind(Reader *reader, Entry *entry)
 		for (guint32 i = 0; read && i < count; i++)
 			read = read_value(reader, (ValueCount){ .site = site, .kind = (guint16)kind });
 		if (read && count > 1)
-			values_rank_unknown(&g_array_index(reader->batch->values, ValueCount, first),
+			values_rank_repeats(&g_array_index(reader->batch->values, ValueCount, first),
 					    MIN(count, MAX_VALUES_PER_SITE));
 		entry->value_count += count;
 	}

@@ -47,18 +47,14 @@ static int compare_sites(const ValueCount *a, const ValueCount *b)
 	return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->site, b->site);
 }
 
-static bool is_unknown(const ValueCount *value)
-{
-	return value->value == 0 && value->kind != VALUE_MEMORY_SIZE;
-}
-
-// Summed into one, they would look like a hot target. By rank, sums are the same however the inputs are grouped.
-void values_rank_unknown(ValueCount *values, guint count)
+// Unknown targets, summed into one, would look like a hot target. By rank, sums are the same however the inputs are
+// grouped.
+void values_rank_repeats(ValueCount *values, guint count)
 {
 	for (guint i = 0, site_start = 0; i < count; i++) {
 		site_start = compare_sites(&values[site_start], &values[i]) == 0 ? site_start : i;
-		for (guint earlier = site_start; is_unknown(&values[i]) && earlier < i; earlier++)
-			if (is_unknown(&values[earlier]))
+		for (guint earlier = site_start; earlier < i; earlier++)
+			if (values[earlier].value == values[i].value)
 				values[values[earlier].count >= values[i].count ? i : earlier].rank++;
 	}
 }

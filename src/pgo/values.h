@@ -9,8 +9,9 @@
 // Consumes a blob, in the layout that raw and indexed files share, and makes its values those of @entry.
 // Returns false if it is damaged.
 bool values_read(Batch *batch, Entry *entry, Cursor *file);
-// Ranks the unknown targets among the @count values, which are in order of kind and site.
-void values_rank_unknown(ValueCount *values, guint count);
+// Ranks the values that a site has several times, such as unknown targets. The @count values are in order of kind and
+// site.
+void values_rank_repeats(ValueCount *values, guint count);
 
 // By kind, site, value and rank: 0 if the two count the same thing.
 int values_compare(const ValueCount *a, const ValueCount *b);

@@ -27,7 +27,7 @@ test_exactly_the_called_of_25000_neighbours() {
 	ends 0 order generate --binary app -o app.order app.trace
 	# shellcheck disable=SC2046
 	link_lld numbered.o -o ordered $(ldflags)
-	functions_by_address ordered | numbered | sed 25000q | diff - <(seq -f f%g 49998 -2 0)
+	functions_by_address ordered | numbered | sed -n 1,25000p | diff - <(seq -f f%g 49998 -2 0)
 	ends 0 order verify --binary ordered --baseline app --html map.html app.order
 	holds '.placed.count > 25000 and .predicted.touched_bytes < .baseline.touched_bytes'
 	prints '^\.text .*#'
@@ -156,7 +156,7 @@ test_gold_and_gnu_ld_from_objects_or_a_map() {
 			ends 0 order generate --binary app --format "${linker#*:}" "$source" -o order trace
 			# shellcheck disable=SC2046
 			gcc -fuse-ld="${linker%:*}" numbered.o -o ordered $(ldflags)
-			same "$(functions_by_address ordered | numbered | sed 3q | xargs)" 'f8 f4 f0'
+			same "$(functions_by_address ordered | numbered | sed -n 1,3p | xargs)" 'f8 f4 f0'
 			ends 0 order verify --binary ordered order
 		done
 	done

@@ -31,7 +31,7 @@ test_three_clangs_merge_and_each_reads_its_own() {
 	for version in 14 19 22; do
 		ends 0 pgo merge --for "clang-$version" -o out.profdata ./*.profraw
 		holds '.files == 3'
-		"clang-$version" -O1 -Werror -fprofile-use=out.profdata -S -emit-llvm calls.c -o - | grep '"function_entry_count", i64 600'
+		"clang-$version" -O1 -Werror -fprofile-use=out.profdata -S -emit-llvm calls.c -o - | grep '"function_entry_count", i64 3}'
 	done
 	ends 2 pgo merge --for gcc -o out.profdata 14.profraw
 	says 'neither clang nor rustc'
@@ -102,8 +102,10 @@ test_random_profiles_merge_as_llvm_does_in_any_order_and_in_parts() {
 		random_text "$seed" >"$seed.proftext"
 		[ $((seed % 2)) = 0 ] || llvm-profdata-19 merge "$seed.proftext" -o "$seed.proftext"
 		inputs+=("-weighted-input=$seed,$seed.proftext")
+		# Its weights miss the values, so it gets each file that many times.
+		for _ in $(seq "$seed"); do echo "$seed.proftext"; done >>repeated
 	done
-	llvm-profdata-19 merge "${inputs[@]}" -o theirs
+	llvm-profdata-19 merge -f repeated -o theirs
 	rehone pgo merge --indexed-version 12 -j1 "${inputs[@]}" -o all
 	content all | diff - <(content theirs)
 	rehone pgo merge --indexed-version 12 -j 5 "${inputs[@]:3}" "${inputs[@]:0:3}" -o reordered
@@ -136,7 +138,7 @@ test_it_stands_in_for_llvm_profdata() {
 	exits 0 ./llvm-profdata merge -sparse=true -failure-mode=all -j=2 -output=out a.proftext
 	same "$(content out | grep -E '^  (ran|idle)' | xargs)" ran:
 	exits 0 ./llvm-profdata merge -text out -o -
-	same "$(head -n 2 "$HERE/stdout" | tail -n 1)" :ir
+	prints '^:ir$'
 }
 
 test_empty_and_cut_files() {

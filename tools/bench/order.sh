@@ -4,7 +4,7 @@
 set -euo pipefail
 # shellcheck source=tools/packages.sh
 . tools/packages.sh
-install_packages jq llvm-19 clang-19 lld-22
+install_packages util-linux-extra jq llvm-19 clang-19 lld-22
 export PATH=$PWD/build:$PATH
 work=$PWD/build/bench/order
 packed=-Wl,-z,pack-relative-relocs
@@ -41,7 +41,8 @@ link_all() {
 	timed 'trace --no-data' "rehone order trace --no-data -o calls.trace -- $start"
 	timed trace "rehone order trace -o start.trace -- ${start/plain/packed}"
 	timed generate 'rehone order generate --binary packed --map packed.map -o rehone.order --json generated.json start.trace'
-	link rehone "$packed" "$(jq -r '.ldflags | join(" ")' generated.json)"
+	TIMEFORMAT='  the link: %1R s'
+	time link rehone "$packed" "$(jq -r '.ldflags | join(" ")' generated.json)"
 	rehone order generate --binary plain --strategy first-touch -o first-touch.order calls.trace >/dev/null
 	as_temporal_profile first-touch.order >start.proftext
 	llvm-profdata-19 order start.proftext --output llvm-profdata.order
@@ -51,13 +52,19 @@ link_all() {
 	link first-touch-packed -Wl,--symbol-ordering-file=first-touch.order,--no-warn-symbol-ordering "$packed"
 }
 
-# measure OUTPUT INPUT OPTION...
+# measure OUTPUT OPTION...: on the trained input.
 measure() {
 	local layout commands=()
 	for layout in "${layouts[@]}"; do
-		commands+=(-n "$layout" "./$layout $(arguments "$2")")
+		commands+=(-n "$layout" "./$layout $(arguments "${inputs[0]}")")
 	done
-	rehone bench --json "$1" "${@:3}" "${commands[@]}" >/dev/null 2>&1
+	rehone bench --json "$1" "${@:2}" "${commands[@]}" >/dev/null 2>&1
+}
+
+# bytes_read LAYOUT INPUT: how much of the binary a cold start leaves in the page cache.
+bytes_read() {
+	rehone bench --cold --runs 1 "./$1 $(arguments "$2")" >/dev/null 2>&1
+	fincore --bytes --noheadings --output RES "$1"
 }
 
 # The bytes that the model gives for a real trace of that very link.
@@ -76,20 +83,21 @@ against_peers() {
 	local input layout
 	write_ir
 	link_all
-	for input in "${inputs[@]}"; do
-		measure "cold-$input.json" "$input" --cold --runs "$([ "$input" = "${inputs[0]}" ] && echo 20 || echo 3)"
-	done
-	measure warm.json "${inputs[0]}" --runs 40
-	printf 'cold-%s.json\n' "${inputs[@]}" | xargs jq -rs --slurpfile warm warm.json --slurpfile plan generated.json '
+	measure cold.json --cold --runs 30
+	measure warm.json --runs 60
+	for layout in "${layouts[@]}"; do
+		for input in "${inputs[@]}"; do
+			for _ in 1 2 3; do bytes_read "$layout" "$input"; done | sort -n | sed -n 2p
+		done | jq -s .
+	done | jq -rs --slurpfile cold cold.json --slurpfile warm warm.json --slurpfile plan generated.json '
 		def mib: . / 104857.6 | round / 10;
-		def mean: map(log) | add / length | exp;
-		def read($layout): map(.results[$layout].metrics.read_bytes.median);
-		def lead($layout): [read($layout), read(0)] | transpose | map(.[0] / .[1]) | mean * 100 | round / 100;
-		(range(.[0].results | length) as $i | .[0].results[$i] as $first | $first.metrics as $cold |
-			"  \($first.command): read \($cold.read_bytes.median | mib) MiB trained (\(.[:1] | lead($i))x ours)," +
-			" \(.[1:] | read($i) | mean | mib) unseen (\(.[1:] | lead($i))x); cold \($cold.wall_seconds.median * 1000 | round) ms," +
-			" \($cold.major_faults.median) major faults; warm \($warm[0].results[$i].metrics.wall_seconds.median * 10000 | round / 10) ms," +
-			" RSS \($warm[0].results[$i].metrics.peak_rss_bytes.median | mib) MiB"),
+		def unseen: .[1:] | map(log) | add / length | exp;
+		def lead: . * 100 | round / 100;
+		(keys[] as $i | $cold[0].results[$i].metrics as $c | $warm[0].results[$i].metrics as $w |
+			"  \($cold[0].results[$i].command): \(.[$i][0] | mib) MiB trained (\(.[$i][0] / .[0][0] | lead)x ours)," +
+			" \(.[$i] | unseen | mib) unseen (\((.[$i] | unseen) / (.[0] | unseen) | lead)x);" +
+			" cold \($c.wall_seconds.median * 1000 | round) ms, \($c.major_faults.median) major faults;" +
+			" warm \($w.wall_seconds.median * 10000 | round / 10) ms, RSS \($w.peak_rss_bytes.median | mib) MiB"),
 		"  predicted: \($plan[0].predicted.read_bytes | mib) MiB"'
 	for layout in rehone first-touch first-touch-packed; do
 		for input in "${inputs[@]}"; do modelled "$layout" "$input"; done | awk -v name="$layout" '
