@@ -71,7 +71,7 @@ static bool set_field(Job *job, const char *field)
 			*fields[i].text = value;
 		else if (fields[i].list)
 			list_add(fields[i].list, value);
-		else
+		else if (fields[i].flag)
 			*fields[i].flag = true;
 		return true;
 	}

@@ -77,7 +77,9 @@ static bool play(Contest *contest, GError **error)
 		return false;
 	Limits limits = limits_of(contest);
 	g_autoptr(GTimer) timer = g_timer_new();
-	for (double shown = 0, now = 0; !is_over(contest, &limits, now); now = g_timer_elapsed(timer, NULL)) {
+	double shown = 0;
+	double now = 0;
+	while (!is_over(contest, &limits, now)) {
 		if (now > shown + 0.1) {
 			shown = now;
 			progress_detail("%u rounds", contest->scored);
@@ -85,6 +87,7 @@ static bool play(Contest *contest, GError **error)
 		bool played = rounds_play(contest->rounds, batch_size(contest, &limits, now), error);
 		if (!contest_score(contest, played ? error : NULL) || !played)
 			return false;
+		now = g_timer_elapsed(timer, NULL);
 	}
 	return true;
 }

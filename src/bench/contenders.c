@@ -25,7 +25,7 @@ char **contenders_scan(const char *first, const char *last, const char *step, GE
 		numbers[i] = g_ascii_strtod(texts[i], NULL);
 	}
 	double steps = floor((numbers[1] - numbers[0]) / numbers[2] + 1e-9);
-	if (!(steps >= 0 && steps < MAX_CONTENDERS)) {
+	if (!(steps >= 0 && steps < (double)MAX_CONTENDERS)) {
 		fail(error, REHONE_ERROR_INPUT,
 		     "--parameter-scan: from %s to %s in steps of %s must give 1 to %d values", first, last, texts[2],
 		     MAX_CONTENDERS);

@@ -86,9 +86,10 @@ static void read_benchmark(Results *results, JsonScan *scan)
 	g_autoptr(Strings) parameters = strings_new();
 	g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
 	for (const char *key; (key = json_scan_key(scan));) {
-		GString *text = g_str_equal(key, "benchmark") ? name : g_str_equal(key, "mode") ? mode : NULL;
-		if (text)
-			g_string_assign(text, json_scan_text(scan));
+		if (g_str_equal(key, "benchmark"))
+			g_string_assign(name, json_scan_text(scan));
+		else if (g_str_equal(key, "mode"))
+			g_string_assign(mode, json_scan_text(scan));
 		else if (g_str_equal(key, "params"))
 			read_parameters(scan, parameters);
 		else if (!results->wanted_metric && g_str_equal(key, "primaryMetric"))

@@ -57,16 +57,27 @@ static char *identity_of(const Binary *binary)
 	return g_string_free(identity, FALSE);
 }
 
+// Linking with and without -s gives two build ids for the same code.
+static bool is_same_build(const Binary *a, const Binary *b)
+{
+	g_autofree char *identity_a = identity_of(a);
+	g_autofree char *identity_b = identity_of(b);
+	if (g_str_equal(identity_a, identity_b))
+		return true;
+	g_autofree char *code_a = binary_code_hash(a);
+	g_autofree char *code_b = binary_code_hash(b);
+	return g_str_equal(code_a, code_b);
+}
+
 static Binary *open_symbols(const Binary *binary, const char *path, GError **error)
 {
 	g_autoptr(Binary) symbols = binary_open(path, error);
 	if (!symbols)
 		return NULL;
-	g_autofree char *wanted = identity_of(binary);
-	g_autofree char *found = identity_of(symbols);
+
 	if (!binary_find_section(symbols, SHT_SYMTAB, &(Section){ 0 }))
 		fail(error, REHONE_ERROR_INPUT, "%s has no symbol table", path_for_user(path));
-	else if (!g_str_equal(wanted, found))
+	else if (!is_same_build(binary, symbols))
 		fail(error, REHONE_ERROR_INPUT, "%s has the symbols of another build than %s", path_for_user(path),
 		     path_for_user(binary->path));
 	else

@@ -140,7 +140,7 @@ void likely_append(const Program *program, const float *chances, const bool *tra
 				continue;
 			float uses_per_window =
 				chances[index] * (float)machine->read_ahead / (float)MAX(unit->size, 16);
-			if ((int)(CLAMP(TOP_TIER_BITS - log2f(uses_per_window), 0, 64) / TIER_BITS) == tier)
+			if ((int)CLAMP((float)TOP_TIER_BITS - log2f(uses_per_window), 0, 64) / TIER_BITS == tier)
 				units_add(sequence, index);
 		}
 	}

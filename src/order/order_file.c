@@ -24,6 +24,8 @@ static const char *symbol_of_section(char *line)
 
 static const char *name_in(char *line, bool script)
 {
+	if (script && !strchr(line, '('))
+		return NULL;
 	if (script || g_str_has_prefix(line, ".text") || g_str_has_prefix(line, ".rodata"))
 		return symbol_of_section(line);
 	return *line ? line : NULL;

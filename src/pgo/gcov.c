@@ -7,8 +7,6 @@
 #include "pgo/format.h"
 #include "pgo/sources.h"
 
-#include <math.h>
-
 enum {
 	COUNTS_MAGIC = 0x67636461,
 	TAG_BRANCH_COUNTERS = 0x01a10000,
@@ -82,44 +80,62 @@ bool gcov_total(const char *directory, guint64 *total, GError **error)
 	return true;
 }
 
-// With no @sum, the input alone is scaled.
-static bool add_directory(const char *tool, const char *sum, const Input *input, const char *result, GError **error)
+static bool copy_profiles(const char *from, const char *to, GError **error)
 {
-	g_autofree char *factor = g_strdup_printf("%" G_GUINT64_FORMAT, input->weight);
-	g_autofree char *weights = g_strconcat("1,", factor, NULL);
-	g_autofree char *from = g_canonicalize_filename(input->path, NULL);
-	g_autofree char *said = process_capture(sum ? STRV(tool, "merge", "-w", weights, sum, from, "-o", result)
-						    : STRV(tool, "rewrite", "-s", factor, from, "-o", result),
-						NULL, error);
-	return said != NULL;
+	g_autoptr(Strings) names = tree_files(from);
+	FOR_EACH_STRING(name, names) {
+		g_autofree char *source = g_build_filename(from, name, NULL);
+		g_autofree char *copy = g_build_filename(to, name, NULL);
+		if (g_str_has_suffix(name, ".gcda") && !file_copy(source, copy, error))
+			return false;
+	}
+	return true;
 }
 
+typedef struct {
+	const char *tool;
+	const char *scratch;
+	char *path; // NULL until something is added.
+	guint steps;
+	guint64 total;
+} Sum;
+
 // gcov-tool leaves out a file that it cannot read or match, and still succeeds. So the counts are checked.
+static bool add_directory(Sum *sum, const char *directory, GError **error)
+{
+	g_autofree char *from = g_canonicalize_filename(directory, NULL);
+	g_autofree char *before = g_steal_pointer(&sum->path);
+	sum->path = g_strdup_printf("%s/%u", sum->scratch, sum->steps++);
+	guint64 added;
+	if (!gcov_total(from, &added, error))
+		return false;
+	guint64 expected = count_add(sum->total, added, 1);
+	g_autofree char *said =
+		before ? process_capture(STRV(sum->tool, "merge", before, from, "-o", sum->path), NULL, error) : NULL;
+	if ((before ? !said || !tree_remove(before, error) : !copy_profiles(from, sum->path, error)) ||
+	    !gcov_total(sum->path, &sum->total, error))
+		return false;
+	return sum->total == expected || fail(error, REHONE_ERROR_INPUT,
+					      "%s does not merge whole: it is from another build, or from another GCC "
+					      "than %s. Name that with --for",
+					      path_for_user(from), path_name(sum->tool));
+}
+
+// gcov-tool's own weights crash it on a profile with indirect calls. So the weights are made by doubling the sum for
+// each of their bits.
 static char *merge_below(const char *tool, const GArray *inputs, const char *scratch, GError **error)
 {
-	g_autofree char *sum = NULL;
-	guint64 expected = 0;
-	for (guint i = 0; i < inputs->len; i++) {
-		const Input *input = &g_array_index(inputs, Input, i);
-		g_autofree char *result = g_strdup_printf("%s/%u", scratch, i);
-		guint64 added;
-		guint64 found;
-		if (!gcov_total(input->path, &added, error) || !add_directory(tool, sum, input, result, error) ||
-		    !gcov_total(result, &found, error) || (sum && !tree_remove(sum, error)))
-			return NULL;
-		expected = count_add(expected, added, input->weight);
-		// It scales in single precision.
-		if (fabs((double)found - (double)expected) > 1e-6 * (double)expected) {
-			fail(error, REHONE_ERROR_INPUT,
-			     "%s does not merge whole: it is from another build, or from another GCC than %s. Name "
-			     "that with --for",
-			     input->path, path_name(tool));
-			return NULL;
-		}
-		g_free(sum);
-		sum = g_steal_pointer(&result);
+	Sum sum = { .tool = tool, .scratch = scratch };
+	bool added = true;
+	for (int bit = 63; added && bit >= 0; bit--) {
+		added = !sum.path || add_directory(&sum, sum.path, error);
+		for (guint i = 0; added && i < inputs->len; i++)
+			if (g_array_index(inputs, Input, i).weight >> bit & 1)
+				added = add_directory(&sum, g_array_index(inputs, Input, i).path, error);
 	}
-	return g_steal_pointer(&sum);
+	if (!added)
+		g_clear_pointer(&sum.path, g_free);
+	return sum.path;
 }
 
 bool gcov_merge(const Compiler *compiler, const GArray *inputs, const char *output, GError **error)

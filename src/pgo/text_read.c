@@ -127,7 +127,7 @@ static bool read_bitmap(Reader *reader, Entry *entry)
 	guint8 *bytes = arena_allocate(&reader->batch->arena, entry->bitmap_size);
 	entry->bitmap = bytes;
 	for (guint32 i = 0; i < entry->bitmap_size; i++) {
-		guint64 byte;
+		guint64 byte = 0;
 		if (!read_number(reader, "a byte of a bitmap", &byte))
 			return false;
 		bytes[i] = (guint8)byte;

@@ -215,11 +215,12 @@ test_weights_show_and_overlap() {
 }
 
 test_gcc_directories_merge_with_weights() {
-	echo 'volatile int sink; int main(void) { for (int i = 0; i < 100; i++) sink = i; }' >a.c
+	echo 'void f(void) {} void (*volatile p)(void) = f; int main(void) { for (int i = 0; i < 100; i++) p(); }' >a.c
 	gcc -O1 -fprofile-generate a.c -o a && ./a
 	mkdir one two && cp a.gcda one && cp a.gcda two
 	ends 0 pgo merge one --weighted-input 6,two -o sum
-	gcov-dump -l sum/a.gcda | grep -wE '700|693'
+	gcov-dump -l sum/a.gcda | grep -E 'indirect_call' -A 1 | grep -w 700
+	gcov-dump sum/a.gcda | grep 'runs=7,'
 }
 
 test_public_files() {
