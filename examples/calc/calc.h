@@ -37,6 +37,9 @@ enum {
 	TOKEN_RETURN,
 	TOKEN_PRINT,
 	TOKEN_MAP,
+};
+
+enum {
 	MAX_NAMES = 64,
 };
 

@@ -6,6 +6,7 @@
 #include <llvm/Support/TargetSelect.h>
 
 // Debian's clang expects Polly, but has no static build of it.
+// NOLINTNEXTLINE(misc-use-internal-linkage)
 llvm::PassPluginLibraryInfo getPollyPluginInfo()
 {
 	return { LLVM_PLUGIN_API_VERSION, "no Polly", "", [](llvm::PassBuilder &) {} };
@@ -20,7 +21,7 @@ int main(int argc, char **argv)
 
 	std::vector<const char *> arguments{ "clang", "-resource-dir", RESOURCE_DIR };
 	arguments.insert(arguments.end(), argv + 1, argv + argc);
-	std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(arguments);
+	const std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(arguments);
 	if (!invocation)
 		return 1;
 	invocation->getFrontendOpts().ProgramAction = clang::frontend::EmitAssembly;
