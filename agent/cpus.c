@@ -136,3 +136,11 @@ bool cpus_apply(const Job *job)
 	cpus_choose_home();
 	return true;
 }
+
+void cpus_confine(const char *cpus)
+{
+	reply_silence();
+	if (!cpus_apply(&(Job){ .cpus = cpus }))
+		die("cannot run on the cores %s", cpus);
+	cpus_release_child();
+}

@@ -7,6 +7,8 @@
 
 // Confines this and all later commands as the job says. Replies with an error if it cannot.
 bool cpus_apply(const Job *job);
+// Confines this process, or dies.
+void cpus_confine(const char *cpus);
 // At the start of a batch.
 void cpus_choose_home(void);
 // Binds the agent to the home, so that its child starts there.

@@ -2,6 +2,7 @@
 // memory starts at its parent's, and static, so that it needs nothing there.
 #include "agent/child.h"
 #include "agent/cpus.h"
+#include "agent/launch.h"
 #include "agent/run.h"
 #include "agent/strays.h"
 #include "agent/trace/tracer.h"
@@ -46,6 +47,8 @@ int main(int argc, char **argv)
 {
 	if (argc > 4 && equals(argv[1], AGENT_TRACE))
 		tracer_run(argv[2], argv[3], argv + 4);
+	if (argc > 4 && equals(argv[1], AGENT_LAUNCH))
+		launch(argv[2], argv[3], argv + 4);
 	if (argc > 1)
 		die("%s is started by rehone, not by hand", base_name(argv[0]));
 	serve();

@@ -4,6 +4,7 @@ agent_sources = files(
   'counters.c',
   'cpus.c',
   'job.c',
+  'launch.c',
   'main.c',
   'output.c',
   'reply.c',

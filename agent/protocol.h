@@ -73,6 +73,10 @@ typedef enum {
 	RUN_FIELD_COUNT = RUN_COUNTER + AGENT_MAX_COUNTERS,
 } RunField;
 
+// `rehone-agent launch CPUS FILE COMMAND...` runs COMMAND on CPUS, as in JOB_CPUS, and writes its wait status to FILE.
+// Either may be empty. It stands between a profiler and its command.
+#define AGENT_LAUNCH "launch"
+
 // `rehone-agent trace PLAN EVENTS COMMAND...` runs COMMAND under ptrace and ends as COMMAND does.
 #define AGENT_TRACE "trace"
 

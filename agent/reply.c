@@ -25,9 +25,17 @@ void run_add_usage(Run *run, const struct rusage *usage)
 	run->fields[RUN_CONTEXT_SWITCHES] += (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw);
 }
 
+static bool silent;
+
+void reply_silence(void)
+{
+	silent = true;
+}
+
 void reply(const char *key, const char *value)
 {
-	field_write(stdout, key, value);
+	if (!silent)
+		field_write(stdout, key, value);
 }
 
 void reply_once(const char *key, const char *value)
@@ -48,6 +56,8 @@ void reply_ran(const Run *run)
 
 bool reply_error(const char *pattern, ...)
 {
+	if (silent)
+		return false;
 	int cause = errno;
 	va_list arguments;
 	va_start(arguments, pattern);

@@ -13,6 +13,8 @@ typedef struct {
 // Adds the resources that one process has used.
 void run_add_usage(Run *run, const struct rusage *usage);
 
+// For when no host listens, and standard output is a command's.
+void reply_silence(void);
 void reply(const char *key, const char *value);
 // Keeps @value, and says it only the first time.
 void reply_once(const char *key, const char *value);

@@ -4,7 +4,8 @@
 # shellcheck disable=SC2034 # Used by the scripts that source this one.
 {
 	build_packages=(gcc libc6-dev make meson ninja-build pkgconf libdeflate-dev libelf-dev libglib2.0-dev
-		libarchive-dev libjansson-dev libmd-dev libxxhash-dev libyaml-dev)
+		libarchive-dev libcapstone-dev libdw-dev libiberty-dev libjansson-dev liblzma-dev libmd-dev libxxhash-dev
+		libyaml-dev libzstd-dev)
 	test_packages=(autoconf automake ccache cmake g++ bsdutils git hyperfine jq libtool llvm-{14,19} procps zip
 		clang-{14,19,22} lld-{14,19,22} libclang-rt-{14,19,22}-dev)
 	lint_packages=(clang-format-19 clang-tidy-19 g++ libclang-19-dev llvm-19-dev shellcheck)

@@ -1,8 +1,9 @@
 #include "base/archive.h"
 
+#include "base/library.h"
+
 #include <archive.h>
 #include <archive_entry.h>
-#include <dlfcn.h>
 
 #define LIBRARY "libarchive.so.13"
 
@@ -20,13 +21,7 @@
 	X(archive_read_support_format_tar)                                                                             \
 	X(archive_read_support_format_zip)
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name.
-#define DECLARE(name) __typeof__(name) *name;
-#define LOAD(name) complete = complete && (library.name = dlsym(handle, #name));
-
-static struct {
-	FOR_EACH_FUNCTION(DECLARE)
-} library;
+DEFINE_LIBRARY(LIBRARY, FOR_EACH_FUNCTION)
 
 struct Archive {
 	char *path;
@@ -53,14 +48,6 @@ bool archive_is_one(const guint8 *head, size_t size)
 	return false;
 }
 
-static void *load_library(void *unused G_GNUC_UNUSED)
-{
-	void *handle = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL);
-	bool complete = handle;
-	FOR_EACH_FUNCTION(LOAD)
-	return complete ? handle : NULL;
-}
-
 static bool fail_reading(const Archive *archive, GError **error)
 {
 	const char *cause = library.archive_error_string(archive->handle);
@@ -70,8 +57,7 @@ static bool fail_reading(const Archive *archive, GError **error)
 
 Archive *archive_open(const char *path, GError **error)
 {
-	static GOnce loaded = G_ONCE_INIT;
-	if (!g_once(&loaded, load_library, NULL)) {
+	if (!library_load()) {
 		fail(error, REHONE_ERROR_FAILED, "reading %s needs " LIBRARY ". On Debian, install libarchive13", path);
 		return NULL;
 	}

@@ -40,6 +40,17 @@ guint64 cursor_uleb128(Cursor *cursor)
 	return 0;
 }
 
+const char *cursor_text(Cursor *cursor)
+{
+	const guint8 *text = cursor_bytes(cursor, strnlen((const char *)cursor->at, cursor_left(cursor)) + 1);
+	return text ? (const char *)text : "";
+}
+
+char *cursor_dup_text(Cursor cursor)
+{
+	return g_strndup((const char *)cursor.at, strnlen((const char *)cursor.at, cursor_left(&cursor)));
+}
+
 bool cursor_fail(const Cursor *cursor, const char *path, const char *what, GError **error)
 {
 	return fail(error, REHONE_ERROR_INPUT, "%s is damaged at byte %zu: %s", path_for_user(path),

@@ -19,6 +19,10 @@ Cursor cursor_over(GBytes *bytes);
 Cursor cursor_take(Cursor *cursor, guint64 count, guint64 size);
 void cursor_seek(Cursor *cursor, guint64 offset);
 guint64 cursor_uleb128(Cursor *cursor);
+// Steps over a string and its NUL, and returns it; or "" if there is no NUL.
+const char *cursor_text(Cursor *cursor);
+// All that is left, up to the first NUL.
+char *cursor_dup_text(Cursor cursor);
 // Fails with "@path is damaged at byte N: @what".
 bool cursor_fail(const Cursor *cursor, const char *path, const char *what, GError **error);
 

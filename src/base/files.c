@@ -30,8 +30,9 @@ GBytes *file_read(const char *path, GError **error)
 	struct stat status;
 	GBytes *bytes = NULL;
 	if (fd >= 0 && fstat(fd, &status) == 0) {
+		// The mapping is private. libelf writes to it when it unpacks a section.
 		bool mappable = S_ISREG(status.st_mode) && status.st_size > 0;
-		g_autoptr(GMappedFile) map = mappable ? g_mapped_file_new_from_fd(fd, FALSE, NULL) : NULL;
+		g_autoptr(GMappedFile) map = mappable ? g_mapped_file_new_from_fd(fd, TRUE, NULL) : NULL;
 		bytes = map ? g_mapped_file_get_bytes(map) : read_to_end(fd);
 	}
 	if (!bytes)
@@ -49,6 +50,33 @@ static bool write_all(int fd, const char *data, size_t size)
 		size -= (size_t)written;
 	}
 	return true;
+}
+
+static int spool(int fd)
+{
+	g_autofree char *path = NULL;
+	g_auto(Descriptor) copy = g_file_open_tmp("rehone-XXXXXX", &path, NULL);
+	if (copy < 0 || unlink(path) != 0)
+		return -1;
+	char block[65536];
+	ssize_t size;
+	while ((size = read(fd, block, sizeof block)) > 0 && write_all(copy, block, (size_t)size))
+		continue;
+	return size == 0 ? fcntl(copy, F_DUPFD_CLOEXEC, 0) : -1;
+}
+
+int file_open_seekable(const char *path, struct stat *status, GError **error)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0 && fstat(fd, status) == 0 && (S_ISFIFO(status->st_mode) || S_ISSOCK(status->st_mode))) {
+		g_auto(Descriptor) stream = fd;
+		fd = spool(stream);
+	}
+	if (fd < 0 || fstat(fd, status) != 0) {
+		fail_errno(error, REHONE_ERROR_INPUT, "cannot read %s", path_for_user(path));
+		descriptor_close(&fd);
+	}
+	return fd;
 }
 
 static bool create_parent(const char *path, GError **error)

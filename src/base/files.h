@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <sys/stat.h>
+
 // A file descriptor that g_auto() closes; -1 is none.
 typedef int Descriptor;
 void descriptor_close(Descriptor *fd);
@@ -10,6 +12,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptor, descriptor_close)
 
 // Maps a regular file; reads a pipe to its end.
 GBytes *file_read(const char *path, GError **error);
+// Returns a descriptor, or -1. What comes through a pipe is first put in a file that has no name.
+int file_open_seekable(const char *path, struct stat *status, GError **error);
 // Replaces @path in one step, and creates its directory. A device or a pipe is written in place.
 bool file_write(const char *path, const void *data, size_t size, GError **error);
 bool file_write_text(const char *path, const char *text, GError **error);

@@ -157,6 +157,21 @@ static char *with_unit(double value, const char *unit)
 	return g_strdup_printf("%.*f %s", fabs(value) < 9.995 ? 2 : fabs(value) < 99.95 ? 1 : 0, value, unit);
 }
 
+char *text_hex(const guint8 *bytes, size_t size)
+{
+	GString *hex = g_string_new(NULL);
+	for (size_t i = 0; i < size; i++)
+		g_string_append_printf(hex, "%02x", bytes[i]);
+	return g_string_free(hex, FALSE);
+}
+
+void text_append_number(GString *text, guint64 number)
+{
+	if (number >= 10)
+		text_append_number(text, number / 10);
+	g_string_append_c(text, (char)('0' + number % 10));
+}
+
 char *text_duration(double seconds)
 {
 	if (seconds == 0)

@@ -23,6 +23,9 @@ bool text_parse_seconds(const char *text, const char *what, double *seconds, GEr
 bool text_parse_percent(const char *text, const char *what, double *fraction, GError **error);
 // A pattern for the agent, which has POSIX patterns. Those lack the commonest of Perl's classes, \d.
 char *text_posix_pattern(const char *pattern);
+char *text_hex(const guint8 *bytes, size_t size);
+// Many times as fast as printf.
+void text_append_number(GString *text, guint64 number);
 char *text_duration(double seconds);
 char *text_size(double bytes);
 // "" or "s".

@@ -73,10 +73,8 @@ static bool check_values(const BenchOptions *options, GError **error)
 		return fail(error, REHONE_ERROR_INPUT, "a number of runs cannot be negative");
 	if (options->max_rounds && options->min_rounds > options->max_rounds)
 		return fail(error, REHONE_ERROR_INPUT, "--min-runs is more than --max-rounds");
-	if (options->cpus &&
-	    !g_regex_match_simple("^(big|little|[0-9]+(-[0-9]+)?(,[0-9]+(-[0-9]+)?)*)$", options->cpus, 0, 0))
-		return fail(error, REHONE_ERROR_INPUT, "--cpu: '%s' is not big, little or a list such as 0,2-3",
-			    options->cpus);
+	if (!cli_check_cpus(options->cpus, error))
+		return false;
 	return options->cold || !options->evict || fail(error, REHONE_ERROR_INPUT, "--evict goes with --cold");
 }
 

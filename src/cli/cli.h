@@ -33,6 +33,11 @@ extern const Command command_build;
 extern const Command command_flags;
 extern const Command command_bench;
 extern const Command command_compare;
+extern const Command command_profile_record;
+extern const Command command_profile_report;
+extern const Command command_profile_annotate;
+extern const Command command_profile_diff;
+extern const Command command_profile_export;
 extern const Command command_order_trace;
 extern const Command command_order_generate;
 extern const Command command_order_patch;
@@ -66,6 +71,8 @@ Strings *cli_exact_operands(const Call *call, guint count, GError **error);
 bool cli_require(const void *value, const char *what, GError **error);
 // Sets @index to that of @value among @choices, unless @value is NULL.
 bool cli_choose(const char *value, const char *option, const char *const *choices, int *index, GError **error);
+// The form of --cpu, which may be NULL.
+bool cli_check_cpus(const char *cpus, GError **error);
 bool cli_json_to_stdout(const Call *call);
 // Reads --margin and --fail-if-slower, either of which may be NULL. Without the second, @threshold is negative.
 bool cli_read_margins(const char *margin_text, const char *threshold_text, double *margin, double *threshold,

@@ -15,10 +15,11 @@ enum {
 };
 
 static const Command *const commands[] = {
-	&command_optimize,	&command_build,		&command_flags,		 &command_bench,
-	&command_compare,	&command_order_trace,	&command_order_generate, &command_order_patch,
-	&command_order_verify,	&command_pgo_merge,	&command_pgo_show,	 &command_pgo_overlap,
-	&command_internal_plan, &command_internal_link,
+	&command_optimize,     &command_build,		&command_flags,		 &command_bench,
+	&command_compare,      &command_profile_record, &command_profile_report, &command_profile_annotate,
+	&command_profile_diff, &command_profile_export, &command_order_trace,	 &command_order_generate,
+	&command_order_patch,  &command_order_verify,	&command_pgo_merge,	 &command_pgo_show,
+	&command_pgo_overlap,  &command_internal_plan,	&command_internal_link,
 };
 
 // With a @group, such as "order ", only its commands.
@@ -29,7 +30,7 @@ static void print_usage(FILE *stream, const char *group)
 	      stream);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 		if (commands[i]->summary && g_str_has_prefix(commands[i]->name, group))
-			fprintf(stream, "  %-16s%s\n", commands[i]->name, commands[i]->summary);
+			fprintf(stream, "  %-18s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nSee `rehone COMMAND --help`.\n", stream);
 }
 

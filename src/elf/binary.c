@@ -63,6 +63,14 @@ bool binary_find_section(const Binary *binary, GElf_Word type, Section *section)
 	return false;
 }
 
+bool binary_find_named_section(const Binary *binary, const char *name, Section *section)
+{
+	for (*section = (Section){ 0 }; binary_next_section(binary, section);)
+		if (g_str_equal(section->name, name))
+			return true;
+	return false;
+}
+
 bool binary_has_section_prefix(const Binary *binary, const char *prefix)
 {
 	for (Section section = { 0 }; binary_next_section(binary, &section);)

@@ -28,6 +28,7 @@ typedef struct {
 // Steps through the sections: `for (Section s = { 0 }; binary_next_section(binary, &s);)`.
 bool binary_next_section(const Binary *binary, Section *section);
 bool binary_find_section(const Binary *binary, GElf_Word type, Section *section);
+bool binary_find_named_section(const Binary *binary, const char *name, Section *section);
 bool binary_has_section_prefix(const Binary *binary, const char *prefix);
 
 // Whether the bytes of @text occur in the parts that are loaded.

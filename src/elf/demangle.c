@@ -1,45 +1,38 @@
 #include "elf/demangle.h"
 
-#include "base/process.h"
+#include <libiberty/demangle.h>
 
-enum {
-	// Well within the limits on a command line.
-	NAMES_AT_ONCE = 200,
-	LONGEST_NAME = 4096,
-};
-
-// The mangled part of @name, or NULL.
-static const char *mangled_part(const char *name)
+static void append(const char *text, size_t length, void *readable)
 {
-	const char *part = name + strlen(name);
-	while (part > name && !strchr(";:", part[-1]))
-		part--;
-	bool mangled = (g_str_has_prefix(part, "_Z") || g_str_has_prefix(part, "_R")) && strlen(part) < LONGEST_NAME &&
-		       !strpbrk(part, " \n");
-	return mangled ? part : NULL;
+	g_string_append_len(readable, text, (gssize)length);
 }
 
-static void demangle_some(const Strings *names, guint first, guint end, Strings *readable)
+// These two entry points link only files of libiberty that are LGPL or allow linking without conditions.
+char *demangle(const char *name)
 {
-	g_autoptr(Strings) argv = strings_from(STRV("c++filt", "--no-verbose"));
-	guint options = argv->len;
-	for (guint i = first; i < end; i++)
-		if (mangled_part(names->pdata[i]))
-			strings_add(argv, mangled_part(names->pdata[i]));
-	g_autofree char *output = argv->len > options ? process_capture(strings_strv(argv), NULL, NULL) : NULL;
-	char *rest = output;
-	for (guint i = first; i < end; i++) {
-		const char *name = names->pdata[i];
-		const char *part = mangled_part(name);
-		const char *line = part ? strsep(&rest, "\n") : NULL;
-		strings_addf(readable, "%.*s%s", (int)(line ? part - name : 0), name, line ? line : name);
+	const char *mangled = name + strlen(name);
+	while (mangled > name && !strchr(";:", mangled[-1]))
+		mangled--;
+	// Android's loader has this before all of its names.
+	mangled += g_str_has_prefix(mangled, "__dl_") ? strlen("__dl_") : 0;
+	// A symbol's version, or @plt.
+	const char *suffix = strchrnul(mangled, '@');
+	g_autofree char *bare = g_strndup(mangled, (size_t)(suffix - mangled));
+	// Rust's legacy names are valid C++ names too, so it comes first.
+	int (*const schemes[])(const char *, int, demangle_callbackref, void *) = { rust_demangle_callback,
+										    cplus_demangle_v3_callback };
+	for (size_t i = 0; bare[0] == '_' && i < G_N_ELEMENTS(schemes); i++) {
+		g_autoptr(GString) readable = g_string_new_len(name, mangled - name);
+		if (schemes[i](bare, DMGL_PARAMS | DMGL_ANSI, append, readable))
+			return g_strconcat(readable->str, suffix, NULL);
 	}
+	return g_strdup(name);
 }
 
 Strings *demangle_all(const Strings *names)
 {
 	Strings *readable = strings_new();
-	for (guint first = 0; first < names->len; first += NAMES_AT_ONCE)
-		demangle_some(names, first, MIN(first + NAMES_AT_ONCE, names->len), readable);
+	FOR_EACH_STRING(name, names)
+		g_ptr_array_add(readable, demangle(name));
 	return readable;
 }

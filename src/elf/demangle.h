@@ -1,8 +1,8 @@
-// Readable forms of C++ and Rust symbols. They come from c++filt, since libiberty's licence is not clear for each of
-// its files.
+// The names that compilers give to C++ and Rust functions.
 #pragma once
 
 #include "base/lists.h"
 
-// One for each of @names. A prefix such as a profile's "FILE;" is kept. Without c++filt, they stay as they are.
+// The readable form, or a copy. A prefix such as a profile's "FILE;" is kept.
+char *demangle(const char *name);
 Strings *demangle_all(const Strings *names);

@@ -162,9 +162,9 @@ GBytes *indexed_write(const Profile *profile, unsigned version)
 	size_t traces_field = reserve_offset(&writer, INDEXED_TRACES);
 	size_t vtable_names_field = reserve_offset(&writer, INDEXED_VTABLES);
 
-	summary_write(profile, false, file);
+	indexed_summary_write(profile, false, file);
 	if (flags & FLAG_CONTEXT_SENSITIVE)
-		summary_write(profile, true, file);
+		indexed_summary_write(profile, true, file);
 	size_t table = write_table(&writer);
 	patch_u64(file, table_field, table);
 	if (version >= INDEXED_BINARY_IDS)

@@ -70,7 +70,7 @@ static void write_cutoffs(Counts *counts, guint64 total, GByteArray *file)
 	}
 }
 
-void summary_write(const Profile *profile, bool context_sensitive, GByteArray *file)
+void indexed_summary_write(const Profile *profile, bool context_sensitive, GByteArray *file)
 {
 	guint64 fields[FIELD_COUNT] = { 0 };
 	g_autoptr(GArray) large = g_array_new(FALSE, FALSE, sizeof(guint64));

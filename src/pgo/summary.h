@@ -4,4 +4,4 @@
 #include "pgo/profile.h"
 
 // Appends the summary of the records that are context-sensitive, or of those that are not, as an indexed file has it.
-void summary_write(const Profile *profile, bool context_sensitive, GByteArray *file);
+void indexed_summary_write(const Profile *profile, bool context_sensitive, GByteArray *file);

@@ -6,6 +6,7 @@
 typedef struct {
 	Table *table;
 	char *line;
+	bool heading;
 } Block;
 
 static void block_free(void *pointer)
@@ -38,13 +39,30 @@ Table *report_table(Report *report, const char *const *headings)
 	return block.table;
 }
 
+// Names from a file must not steer the terminal.
+G_GNUC_PRINTF(3, 0) static void add_line(Report *report, bool heading, const char *format, va_list arguments)
+{
+	Block block = { .line = g_strdup_vprintf(format, arguments), .heading = heading };
+	for (char *at = block.line; *at; at++)
+		if (g_ascii_iscntrl(*at) && *at != '\n')
+			*at = ' ';
+	g_ptr_array_add(report->blocks, g_memdup2(&block, sizeof block));
+}
+
 void report_line(Report *report, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	Block block = { .line = g_strdup_vprintf(format, arguments) };
+	add_line(report, false, format, arguments);
 	va_end(arguments);
-	g_ptr_array_add(report->blocks, g_memdup2(&block, sizeof block));
+}
+
+void report_heading(Report *report, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	add_line(report, true, format, arguments);
+	va_end(arguments);
 }
 
 void report_fold(Report *report, const char *summary)
@@ -57,7 +75,7 @@ char *report_render_text(const Report *report)
 	GString *out = g_string_new(NULL);
 	const Block *previous = NULL;
 	FOR_EACH(const Block, block, report->blocks) {
-		if (previous && (previous->table || block->table))
+		if (previous && (previous->table || block->table || block->heading))
 			g_string_append_c(out, '\n');
 		if (block->table)
 			table_render_text(block->table, out);

@@ -18,6 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 // The report owns the table.
 Table *report_table(Report *report, const char *const *headings);
 void report_line(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// A line that starts a new part.
+void report_heading(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Puts the last table behind a @summary that opens it, where the format can.
 void report_fold(Report *report, const char *summary);
 

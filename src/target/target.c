@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/progress.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "target/link.h"
 
@@ -212,4 +213,17 @@ bool target_run(Target *target, Job *job, Run *run, GError **error)
 	if (run)
 		*run = runs->len ? g_array_index(runs, Run, 0) : (Run){ 0 };
 	return succeeded;
+}
+
+char *target_capture(Target *target, const char *const *argv, GError **error)
+{
+	g_autofree char *command = shell_join(argv);
+	Job *job = job_new(path_name(argv[0]), command, argv);
+	job_set(job, JOB_FORWARD, "");
+	return target_run(target, job, NULL, error) ? g_strchomp(g_strdup(job->outputs->pdata[0])) : NULL;
+}
+
+char *target_find_program(Target *target, const char *name)
+{
+	return target_capture(target, STRV("sh", "-c", "command -v -- \"$0\"", name), NULL);
 }

@@ -31,5 +31,9 @@ guint target_add(Target *target, Job *job);
 // Runs jobs in the order given, undisturbed by us, and appends a Run for each to @runs. A job that fails ends the
 // batch, with an error that shows its command and the end of its output; its Run is the last.
 bool target_run_batch(Target *target, const guint *jobs, size_t count, GArray *runs, GError **error);
+// Runs @argv and returns its output, without the last line end.
+char *target_capture(Target *target, const char *const *argv, GError **error);
+// The path that a command of @name would run, or NULL.
+char *target_find_program(Target *target, const char *name);
 // Takes ownership of @job and runs it once, untimed. @run may be NULL; it is filled in on failure too.
 bool target_run(Target *target, Job *job, Run *run, GError **error);

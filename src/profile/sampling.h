@@ -1,0 +1,6 @@
+// Adds the samples of one file to a recording's events.
+#pragma once
+
+#include "profile/filter.h"
+
+bool sampling_read(Recording *recording, const Origin *origin, Filter *filter, bool stacks, GError **error);
