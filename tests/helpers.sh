@@ -34,12 +34,13 @@ exits() {
 # ends STATUS SUBCOMMAND ARGUMENT...: the same for rehone, and keeps its JSON for `json` and `holds`.
 ends() {
 	local words=2
-	[[ $2 != order && $2 != pgo ]] || words=3
+	[[ $2 != @(order|pgo|profile) ]] || words=3
 	exits "$1" rehone "${@:2:words-1}" --json "$HERE/result.json" "${@:words+1}"
 }
 
 says() { grep -qE -- "$1" "$HERE/stderr" || fail "standard error lacks: $1"; }
 prints() { grep -qE -- "$1" "$HERE/stdout" || fail "standard output lacks: $1"; }
+lacks() { never grep -qE -- "$1" "$HERE/stdout"; }
 json() { jq -r "$1" "$HERE/result.json"; }
 holds() { jq -e "$1" "$HERE/result.json" >/dev/null || fail "not true of the JSON: $1"; }
 same() { [ "$1" = "$2" ] || fail "'$1' is not '$2'"; }

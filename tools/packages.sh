@@ -7,7 +7,8 @@
 		libarchive-dev libcapstone-dev libdw-dev libiberty-dev libjansson-dev liblzma-dev libmd-dev libxxhash-dev
 		libyaml-dev libzstd-dev)
 	test_packages=(autoconf automake ccache cmake g++ bsdutils git hyperfine jq libtool llvm-{14,19} procps zip
-		clang-{14,19,22} lld-{14,19,22} libclang-rt-{14,19,22}-dev)
+		clang-{14,19,22} lld-{14,19,22} libclang-rt-{14,19,22}-dev
+		chromium golang-github-google-pprof-dev linux-perf protobuf-compiler xz-utils zstd)
 	lint_packages=(clang-format-19 clang-tidy-19 g++ libclang-19-dev llvm-19-dev shellcheck)
 }
 

@@ -67,12 +67,16 @@ GArray *plt_entries(const Binary *binary, const guint64 *addresses, size_t count
 	GArray *entries = g_array_new(FALSE, FALSE, sizeof(PltEntry));
 	g_array_set_clear_func(entries, entry_clear);
 	for (Section section = { 0 }; binary_next_section(binary, &section);) {
-		if (!g_str_equal(section.name, ".plt") && !g_str_equal(section.name, ".plt.sec"))
+		if (!g_strv_contains(STRV(".plt", ".plt.sec", ".plt.got", ".iplt"), section.name))
 			continue;
 		bool wanted = false;
 		for (size_t i = 0; i < count && !wanted; i++)
 			wanted = addresses[i] - section.header.sh_addr < section.header.sh_size;
-		if (wanted)
+		if (!wanted)
+			continue;
+		g_array_append_val(entries,
+				   ((PltEntry){ g_strdup("@plt"), section.header.sh_addr, section.header.sh_size }));
+		if (g_str_equal(section.name, ".plt") || g_str_equal(section.name, ".plt.sec"))
 			add_entries(binary, &section, entries);
 	}
 	return entries;

@@ -9,5 +9,5 @@ typedef struct {
 	guint64 size;
 } PltEntry;
 
-// Those of the tables that hold one of @addresses.
+// Those of the tables that hold one of @addresses, and each such table as "@plt".
 GArray *plt_entries(const Binary *binary, const guint64 *addresses, size_t count);

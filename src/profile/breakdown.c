@@ -4,6 +4,8 @@
 #include "profile/shares.h"
 #include "profile/summary.h"
 
+#include <math.h>
+
 enum {
 	// With fewer, a ratio of two sampled counts is mostly noise.
 	FEWEST_FOR_RATIO = 10,
@@ -82,27 +84,30 @@ static double ratio_of(const Breakdown *breakdown, size_t ratio, guint32 label)
 	Tally over = judged(breakdown, breakdown->ratio_columns[ratio][0], label);
 	Tally under = judged(breakdown, breakdown->ratio_columns[ratio][1], label);
 	bool enough = MIN(over.samples, under.samples) >= FEWEST_FOR_RATIO && under.period > 0;
-	return enough ? ratios[ratio].scale * (double)over.period / (double)under.period : __builtin_nan("");
+	return enough ? ratios[ratio].scale * (double)over.period / (double)under.period : NAN;
 }
 
-// The rank of a row is by its share of each event in turn, from @first on.
+// A row ranks by its largest share of one of some events.
 typedef struct {
 	const Breakdown *breakdown;
-	guint first;
+	const Column *first;
+	guint count;
 } Ranking;
 
-static int compare_rows(const void *a, const void *b, void *context)
+static double rank_of(const Ranking *ranking, guint32 label)
 {
-	const Breakdown *breakdown = ((const Ranking *)context)->breakdown;
-	guint32 x = *(const guint32 *)a;
-	guint32 y = *(const guint32 *)b;
-	for (guint i = ((const Ranking *)context)->first; i < breakdown->count; i++) {
-		guint64 period_x = judged(breakdown, &breakdown->columns[i], x).period;
-		guint64 period_y = judged(breakdown, &breakdown->columns[i], y).period;
-		if (period_x != period_y)
-			return period_x > period_y ? -1 : 1;
-	}
-	return (x > y) - (x < y);
+	double largest = 0;
+	for (const Column *column = ranking->first; column < ranking->first + ranking->count; column++)
+		largest = fmax(largest, percent_of(judged(ranking->breakdown, column, label).period,
+						   column->event->total.period));
+	return largest;
+}
+
+static int compare_rows(const void *a, const void *b, void *ranking)
+{
+	double x = rank_of(ranking, *(const guint32 *)a);
+	double y = rank_of(ranking, *(const guint32 *)b);
+	return (x < y) - (x > y);
 }
 
 static bool is_row(const Breakdown *breakdown, guint32 number, bool with_threads)
@@ -124,7 +129,7 @@ static GArray *find_rows(const Breakdown *breakdown, bool with_threads)
 	for (guint32 number = 0; number < breakdown->labels->all->len; number++)
 		if (is_row(breakdown, number, with_threads))
 			g_array_append_val(rows, number);
-	g_array_sort_with_data(rows, compare_rows, &(Ranking){ breakdown, 0 });
+	g_array_sort_with_data(rows, compare_rows, &(Ranking){ breakdown, breakdown->columns, breakdown->count });
 	return rows;
 }
 
@@ -219,7 +224,7 @@ static void write_rows(const Breakdown *breakdown, GArray *rows, const char *tit
 		report_line(report, "%u more; --top 0 lists them all.", rows->len - shown);
 	for (guint c = 0; breakdown->options->with_json && c < breakdown->count; c++) {
 		const Column *column = &breakdown->columns[c];
-		g_array_sort_with_data(rows, compare_rows, &(Ranking){ breakdown, c });
+		g_array_sort_with_data(rows, compare_rows, &(Ranking){ breakdown, column, 1 });
 		json_t *list = json_array();
 		for (guint i = 0; i < rows->len; i++)
 			if (judged(breakdown, column, g_array_index(rows, guint32, i)).samples)

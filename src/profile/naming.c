@@ -99,7 +99,7 @@ static void name_module(Recording *recording, Module *module, Kernel *kernel)
 		left = assign_from_elf(recording, module);
 	} else if (left && module->kind == MODULE_KERNEL) {
 		left = assign_from_kernel(recording, module, kernel);
-	} else if (left && module->kind == MODULE_GENERATED) {
+	} else if (left && module->kind == MODULE_GENERATED && !module->stored) {
 		g_autoptr(SymbolList) list = symbol_list_of_jit(module, &module->problem);
 		left = list ? assign_listed(recording, module, list->symbols, 0) : left;
 	}

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "bench/changes.h"
+#include "elf/apk.h"
 #include "elf/objects.h"
 #include "order/link_map.h"
 #include "order/visit.h"
@@ -10,6 +11,7 @@
 #include "pgo/indexed.h"
 #include "pgo/input.h"
 #include "pgo/text.h"
+#include "profile/export.h"
 #include "project/config.h"
 #include "unit.h"
 
@@ -71,6 +73,22 @@ static bool parse_link_map(const char *path, GError **error)
 	return map != NULL;
 }
 
+static bool parse_recording(const char *path, GError **error)
+{
+	g_autoptr(Recording) recording = recording_load(STRV(path), &(RecordingOptions){ .stacks = true }, error);
+	if (recording)
+		g_bytes_unref(export_pprof(recording));
+	return recording != NULL;
+}
+
+static bool parse_apk(const char *path, GError **error)
+{
+	g_autoptr(GBytes) apk = file_read(path, error);
+	g_autofree char *name = apk_member_at(apk, 100, &(guint64){ 0 });
+	g_autoptr(GBytes) member = name ? apk_member(apk, name) : NULL;
+	return member || fail(error, REHONE_ERROR_INPUT, "%s has no member there", path);
+}
+
 static bool parse_config(const char *path G_GNUC_UNUSED, GError **error)
 {
 	g_autoptr(Project) project = project_new();
@@ -89,7 +107,13 @@ static bool parse_results(const char *path, GError **error)
 	"&& "
 #define CLANG_PROFILE(version) PROGRAM "clang-" version " -fprofile-generate a.c && LLVM_PROFILE_FILE=a.profraw ./a.out"
 
+#define RECORDING(form)                                                                                                \
+	"gcc \"$TESTS/fixtures/perf_data.c\" && ./a.out " form " <\"$TESTS/fixtures/recording.txt\" >a.data"
+
 static const Parser parsers[] = {
+	{ "perf_pipe", RECORDING("pipe"), "a.data", parse_recording },
+	{ "simpleperf", RECORDING("simpleperf"), "a.data", parse_recording },
+	{ "apk", "seq 50 >a && seq 9 >b && zip -q0 a.apk a b", "a.apk", parse_apk },
 	{ "raw_8", CLANG_PROFILE("14"), "a.profraw", parse_profile },
 	{ "raw_10", CLANG_PROFILE("19"), "a.profraw", parse_profile },
 	{ "indexed", CLANG_PROFILE("19") " && llvm-profdata-19 merge a.profraw -o a.profdata", "a.profdata",

@@ -16,7 +16,7 @@
 
 const ROW_HEIGHT = 18;
 const DEEPEST_DRAWN = 400;
-const TOP_ROWS = 30;
+const TOP_ROWS = 20;
 const ALL = -1;
 
 /** @type {(id: string) => any} */
