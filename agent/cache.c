@@ -96,8 +96,16 @@ bool cache_evict(const char *path)
 	bool evicted = evict(fd, path, EVICTION_ATTEMPTS);
 	close(fd);
 	errno = 0;
-	bool in_memory = system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC;
+	bool in_memory = system.f_type == TMPFS_MAGIC || (uint32_t)system.f_type == RAMFS_MAGIC;
 	return evicted || reply_error("a cold start is not possible: %s stays in the page cache. %s", path,
 				      in_memory ? "Its file system lives in memory; move it to a disk"
 						: "Stop the other programs that are running it or have it mapped");
+}
+
+void cache_drop(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	fdatasync(fd);
+	posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+	close(fd);
 }

@@ -3,7 +3,9 @@
 #include "agent/counters.h"
 #include "agent/cpus.h"
 #include "agent/output.h"
+#include "agent/request.h"
 #include "agent/strays.h"
+#include "agent/streams.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,14 +39,14 @@ void child_set_up(void)
 	sigprocmask(SIG_BLOCK, &handled, &original_mask);
 	if ((signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK)) < 0)
 		die("the agent cannot start");
-	fcntl(HOST_STDOUT_FD, F_SETFD, FD_CLOEXEC);
 	strays_adopt();
 }
 
 static int open_output(const char *path, int drained)
 {
 	if (!path || equals(path, HOST_STDOUT) || equals(path, HOST_STDERR)) {
-		int stream = !path ? drained : equals(path, HOST_STDOUT) ? HOST_STDOUT_FD : STDERR_FILENO;
+		int stream =
+			!path ? drained : streams_descriptor(equals(path, HOST_STDOUT) ? STREAM_STDOUT : STREAM_STDERR);
 		return fcntl(stream, F_DUPFD_CLOEXEC, 0);
 	}
 	// Appending lets both streams name one file.
@@ -123,22 +125,38 @@ static bool reap(pid_t child, int options, Run *run)
 	return true;
 }
 
+// While a command runs, the host asks for nothing but a signal, or for the end.
+static void take_request(pid_t child)
+{
+	const char *field = request_next(NULL);
+	const char *number = field ? field_value(field, REQUEST_SIGNAL) : NULL;
+	if (!number)
+		abandon(child);
+	kill(child, (int)strtol(number, NULL, 10));
+}
+
 // Sleeps until something happens, and deals with it.
 static End await_event(const Job *job, pid_t child, uint64_t started_ns, Run *run)
 {
 	struct pollfd events[] = {
 		{ .fd = signals, .events = POLLIN },
 		{ .fd = output_descriptor(), .events = POLLIN },
-		{ .fd = STDIN_FILENO, .events = POLLRDHUP },
+		{ .fd = STDIN_FILENO, .events = POLLIN },
+		{ .fd = streams_pending(STREAM_STDOUT), .events = POLLIN },
+		{ .fd = streams_pending(STREAM_STDERR), .events = POLLIN },
 	};
 	uint64_t left_ms = job->timeout_ns ? (job->timeout_ns - run->fields[RUN_WALL_NS]) / 1000000 + 1 : INT_MAX;
-	poll(events, COUNT_OF(events), job->timeout_ns ? (int)(left_ms < INT_MAX ? left_ms : INT_MAX) : -1);
+	int beat_ms = streams_beat();
+	poll(events, COUNT_OF(events), left_ms < (uint64_t)beat_ms ? (int)left_ms : beat_ms);
 	run->fields[RUN_WALL_NS] = now_ns() - started_ns;
 
 	struct signalfd_siginfo signal;
-	if (events[2].revents ||
-	    (events[0].revents && read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD))
+	if (events[0].revents && read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD)
 		abandon(child);
+	if (events[2].revents)
+		take_request(child);
+	if (events[3].revents || events[4].revents)
+		streams_relay();
 	if (job->timeout_ns && run->fields[RUN_WALL_NS] >= job->timeout_ns)
 		return END_TIMED_OUT;
 	if (events[1].revents) {
@@ -165,6 +183,8 @@ static void await(const Job *job, pid_t child, uint64_t started_ns, Run *run)
 	else
 		strays_kill(child, end == END_MATCHED ? run : NULL);
 	output_end();
+	while (streams_relay() && !job->keep_children)
+		continue;
 
 	int status = (int)run->fields[RUN_WAIT_STATUS];
 	bool ended_well = job->any_status || (WIFEXITED(status) && WEXITSTATUS(status) == job->exit_status);
@@ -188,7 +208,8 @@ static bool start_and_await(const Job *job, const int streams[STREAM_COUNT], Run
 	if (child > 0)
 		await(job, child, started_ns, run);
 	else
-		reply_error("cannot run %s", program);
+		reply_error("cannot run %s%s", program,
+			    errno == ENOEXEC ? ". If it is for another machine, name one with --target" : "");
 	counters_stop(job, run);
 	return child > 0;
 }

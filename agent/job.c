@@ -98,7 +98,7 @@ static const char *search_path(const Job *job)
 	if (strchr(name, '/'))
 		return name;
 
-	const char *path = "/usr/bin:/bin";
+	const char *path = "/usr/bin:/bin:/system/bin";
 	for (size_t i = 0; i < job->environment.count; i++)
 		if (after(job->environment.items[i], "PATH="))
 			path = after(job->environment.items[i], "PATH=");

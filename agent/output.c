@@ -1,6 +1,7 @@
 #include "agent/output.h"
 
 #include "agent/reply.h"
+#include "agent/streams.h"
 #include "agent/until.h"
 
 #include <errno.h>
@@ -99,7 +100,7 @@ bool output_drain(void)
 		return false;
 	size_t length = (size_t)count;
 	keep_tail(block, length);
-	if (current_job->echo && write(HOST_STDOUT_FD, block, length) < 0)
+	if (current_job->echo && !streams_echo(block, length))
 		reply_once(REPLY_NOTICE, "Some output could not be shown.");
 	if (current_job->forward || current_job->until)
 		blank_nuls(block, length);

@@ -1,11 +1,48 @@
-// What rehone and its agent say to each other. Both directions carry fields: KEY=VALUE, then a NUL.
+// What rehone and its agent say to each other. Both directions carry fields: KEY=VALUE, then a NUL, with the value as
+// wire.h spells it.
 #pragma once
 
 #include <stdint.h>
 
-// Its program, and the key of its first field.
 #define AGENT_NAME "rehone-agent"
-#define AGENT_VERSION "1"
+// `rehone-agent serve FOLDER` takes requests. It makes its home in FOLDER, unless that is empty.
+#define AGENT_SERVE "serve"
+// The same at the far end of a link, where the host's streams must be relayed.
+#define AGENT_SERVE_REMOTE "serve-remote"
+// Before the fields comes text, such as a login's, in which lines that hold this are for us. The last says AGENT_READY.
+#define AGENT_NOTICE "@rehone "
+#define AGENT_READY "ready 2"
+// A remote agent that is at work says something at least this often.
+#define AGENT_BEAT_SECONDS 5
+
+// The agent's first answer.
+#define FACT_MACHINE "machine"
+#define FACT_KERNEL "kernel"
+#define FACT_PAGE_SIZE "page-size"
+#define FACT_USER "user"
+#define FACT_HOME "home" // With a final slash.
+#define FACT_DEVICE "device" // MAJOR:MINOR of that,
+#define FACT_FILE_SYSTEM "file-system" // and statfs's number for its type, in hex.
+
+// In the home, the files that this host has put there, and those of the one before.
+#define HOME_FILES "files"
+#define HOME_PREVIOUS "previous"
+
+// None of these is answered until REQUEST_ANSWER or REQUEST_RUN.
+#define REQUEST_FRESH "fresh" // HOME_FILES becomes HOME_PREVIOUS.
+#define REQUEST_HAVE "have" // "XXH3 MODE PATH". Unless it is there, or in HOME_PREVIOUS, the reply is REPLY_NEED.
+#define REQUEST_PUT "put" // "MODE PATH". REQUEST_DATA fields follow, and then REQUEST_CLOSE.
+#define REQUEST_DATA "data"
+#define REQUEST_CLOSE "close"
+#define REQUEST_LINK "link" // "LENGTH DESTINATIONPATH", with the length of the first.
+#define REQUEST_DIRECTORY "directory"
+#define REQUEST_GET "get" // A file or a tree. Each REPLY_ENTRY has what follows this path.
+#define REQUEST_READ "read" // A glob. Each REPLY_ENTRY has a whole path; files that cannot be read are left out.
+// A shell command that the agent runs when it ends or, if it is killed, the next one when it starts.
+#define REQUEST_UNDO "undo"
+#define REQUEST_ANSWER "answer"
+#define REQUEST_SIGNAL "signal" // Its number, for the command that is running.
+#define REQUEST_QUIT "quit" // Not every link passes on the end of its input.
 
 // REQUEST_JOB starts the description of a job, and JOB_* fields fill it in. Jobs are numbered from 0.
 #define REQUEST_JOB "job"
@@ -52,7 +89,16 @@
 #define REPLY_NOTICE "notice" // Something that the user should know. Said once.
 #define REPLY_RAN "ran" // A decimal number for each RunField, separated by spaces.
 #define REPLY_ERROR "error" // Why a job could not be run.
-#define REPLY_DONE "done" // Ends the answer to a REQUEST_RUN.
+#define REPLY_NEED "need"
+#define REPLY_ENTRY "entry" // "MODE PATH". REPLY_DATA fields follow.
+#define REPLY_DATA "data"
+#define REPLY_DONE "done" // Ends an answer.
+// At any time:
+#define REPLY_STDOUT "stdout"
+#define REPLY_STDERR "stderr"
+#define REPLY_ALIVE "alive"
+#define REPLY_GONE "gone" // The last. Not every link passes on the end of its output.
+#define REPLY_NOT_UNDONE "not-undone" // A REQUEST_UNDO that failed.
 
 // NOLINTNEXTLINE(cert-int09-c)
 typedef enum {
@@ -76,16 +122,21 @@ typedef enum {
 // `rehone-agent launch CPUS FILE COMMAND...` runs COMMAND on CPUS, as in JOB_CPUS, and writes its wait status to FILE.
 // Either may be empty. It stands between a profiler and its command.
 #define AGENT_LAUNCH "launch"
+// `rehone-agent evict FILE...` takes them out of the page cache, as far as nobody has them mapped.
+#define AGENT_EVICT "evict"
 
 // `rehone-agent trace PLAN EVENTS COMMAND...` runs COMMAND under ptrace and ends as COMMAND does.
 #define AGENT_TRACE "trace"
+// `rehone-agent attach PLAN EVENTS NAME` prints a line, and then traces each process called NAME until its standard
+// output is closed. It knows the images by their code, wherever they are loaded from.
+#define AGENT_ATTACH "attach"
 
 // PLAN is a file of fields. Images and their sites are numbered from 0.
 #define PLAN_IMAGE "image" // The path of an ELF file. The next two belong to it, in this order.
 // "START END" in hex: read-only data whose touched pages are wanted. Like sites, these are addresses less the
 // difference between address and file offset that the code has.
 #define PLAN_DATA "data"
-#define PLAN_SITES "sites" // Its breakpoints: ascending file offsets in hex, separated by spaces.
+#define PLAN_SITES "sites" // Its breakpoints: ascending file offsets in hex, one more for Thumb code.
 // Keep the program's own use of SIGTRAP intact, at the cost of a stop for each change to a signal mask.
 #define PLAN_GUARD_SIGNALS "guard-signals"
 #define PLAN_LIST_FILES "list-files" // Report every file that is mapped as code.

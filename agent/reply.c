@@ -1,11 +1,12 @@
 #include "agent/reply.h"
 
+#include "agent/wire.h"
 #include "plain/plain.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
-#include <string.h>
+#include <stdlib.h>
 
 static uint64_t nanoseconds(struct timeval time)
 {
@@ -32,10 +33,22 @@ void reply_silence(void)
 	silent = true;
 }
 
+void reply_bytes(const char *key, const char *value, size_t size)
+{
+	static char encoded[2 * 4096];
+	if (silent)
+		return;
+	printf("%s=", key);
+	for (size_t done = 0, part; done < size; done += part) {
+		part = size - done < sizeof encoded / 2 ? size - done : sizeof encoded / 2;
+		fwrite(encoded, 1, wire_encode(value + done, part, encoded), stdout);
+	}
+	putchar('\0');
+}
+
 void reply(const char *key, const char *value)
 {
-	if (!silent)
-		field_write(stdout, key, value);
+	reply_bytes(key, value, strlen(value));
 }
 
 void reply_once(const char *key, const char *value)
@@ -56,15 +69,15 @@ void reply_ran(const Run *run)
 
 bool reply_error(const char *pattern, ...)
 {
-	if (silent)
-		return false;
 	int cause = errno;
+	char message[8192];
 	va_list arguments;
 	va_start(arguments, pattern);
-	fputs(REPLY_ERROR "=", stdout);
-	vprintf(pattern, arguments);
+	vsnprintf(message, sizeof message, pattern, arguments);
 	va_end(arguments);
-	printf("%s%s%c", cause ? ": " : "", cause ? strerror(cause) : "", '\0');
+	char *whole = format("%s%s%s", message, cause ? ": " : "", cause ? strerror(cause) : "");
+	reply(REPLY_ERROR, whole);
+	free(whole);
 	return false;
 }
 

@@ -4,6 +4,7 @@
 #include "agent/protocol.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <sys/resource.h>
 
 typedef struct {
@@ -16,6 +17,7 @@ void run_add_usage(Run *run, const struct rusage *usage);
 // For when no host listens, and standard output is a command's.
 void reply_silence(void);
 void reply(const char *key, const char *value);
+void reply_bytes(const char *key, const char *value, size_t size);
 // Keeps @value, and says it only the first time.
 void reply_once(const char *key, const char *value);
 void reply_ran(const Run *run);

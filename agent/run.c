@@ -3,35 +3,23 @@
 #include "agent/cache.h"
 #include "agent/child.h"
 #include "agent/cpus.h"
+#include "agent/files.h"
 #include "agent/output.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static int remove_entry(const char *path, const struct stat *status __attribute__((unused)),
-			int type __attribute__((unused)), struct FTW *position __attribute__((unused)))
-{
-	return remove(path);
-}
-
-static bool remove_tree(const char *path)
-{
-	return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
-	       reply_error("cannot remove %s", path);
-}
 
 static bool clear_the_way(const Job *job)
 {
 	if (job->directory && chdir(job->directory) != 0)
 		return reply_error("cannot enter %s", job->directory);
 	for (size_t i = 0; i < job->remove.count; i++)
-		if (!remove_tree(job->remove.items[i]))
+		if (!files_remove_tree(job->remove.items[i]))
 			return false;
-	return !job->scratch || (remove_tree(job->scratch) &&
+	return !job->scratch || (files_remove_tree(job->scratch) &&
 				 (mkdir(job->scratch, 0777) == 0 || reply_error("cannot create %s", job->scratch)));
 }
 

@@ -2,6 +2,7 @@
 
 #include "plain/plain.h"
 
+#include <dirent.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -20,16 +21,35 @@ void strays_adopt(void)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+static void add_child(Children *children, pid_t child)
+{
+	children->pids = grow(children->pids, children->count, sizeof child);
+	children->pids[children->count++] = child;
+}
+
+// Many Android kernels lack the list of children. waitid knows whether a process is one.
+static void search_for_children(Children *children)
+{
+	DIR *processes = opendir("/proc");
+	for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+		if (pid > 0 && waitid(P_PID, (id_t)pid, &(siginfo_t){ 0 }, WEXITED | WNOHANG | WNOWAIT) == 0)
+			add_child(children, pid);
+	}
+	if (processes)
+		closedir(processes);
+}
+
 static Children list_children(void)
 {
 	char *path = format("/proc/self/task/%d/children", getpid());
 	char *text = read_file(path, NULL);
 	Children children = { 0 };
 	char *rest = text;
-	for (pid_t child; rest && (child = (pid_t)strtol(rest, &rest, 10)) > 0;) {
-		children.pids = grow(children.pids, children.count, sizeof child);
-		children.pids[children.count++] = child;
-	}
+	for (pid_t child; rest && (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
+		add_child(&children, child);
+	if (!text)
+		search_for_children(&children);
 	free(text);
 	free(path);
 	return children;

@@ -3,6 +3,7 @@ cli_sources = files(
   'cli/build.c',
   'cli/cli.c',
   'cli/compare.c',
+  'cli/doctor.c',
   'cli/flags.c',
   'cli/internal.c',
   'cli/main.c',
@@ -67,6 +68,7 @@ core_sources = files(
   'builder/shims.c',
   'builder/stale.c',
   'builder/workspace.c',
+  'doctor/doctor.c',
   'elf/apk.c',
   'elf/binary.c',
   'elf/code_names.c',
@@ -87,6 +89,7 @@ core_sources = files(
   'optimize/outcome.c',
   'optimize/outputs.c',
   'optimize/proof.c',
+  'optimize/saved.c',
   'optimize/search.c',
   'optimize/ship.c',
   'optimize/stage_lto.c',
@@ -187,8 +190,17 @@ core_sources = files(
   'stats/ranks.c',
   'stats/sequential.c',
   'stats/summary.c',
+  'target/adb.c',
+  'target/app.c',
+  'target/connect.c',
+  'target/cores.c',
   'target/job.c',
   'target/link.c',
+  'target/mirror.c',
+  'target/needs.c',
+  'target/runs.c',
+  'target/staging.c',
+  'target/steady.c',
   'target/target.c',
   'target/tracing.c',
   'toolchain/compiler.c',
@@ -197,10 +209,10 @@ core_sources = files(
 
 # Each becomes a list of bytes for an initialiser.
 embedded = []
-foreach name : ['flame_graph.html', 'flame_graph.js']
-  embedded += custom_target(name,
-    input: 'profile/page' / name,
-    output: name + '.inc',
+foreach path : ['profile/page/flame_graph.html', 'profile/page/flame_graph.js', 'target/app.sh']
+  embedded += custom_target(
+    input: path,
+    output: '@PLAINNAME@.inc',
     command: ['sh', '-c', 'od -An -v -td1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@'],
     capture: true,
   )

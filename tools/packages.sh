@@ -5,10 +5,11 @@
 {
 	build_packages=(gcc libc6-dev make meson ninja-build pkgconf libdeflate-dev libelf-dev libglib2.0-dev
 		libarchive-dev libcapstone-dev libdw-dev libiberty-dev libjansson-dev liblzma-dev libmd-dev libxxhash-dev
-		libyaml-dev libzstd-dev)
+		libyaml-dev libzstd-dev gcc-{aarch64-linux-gnu,arm-linux-gnueabihf} libc6-dev-{arm64,armhf}-cross)
 	test_packages=(autoconf automake ccache cmake g++ bsdutils git hyperfine jq libtool llvm-{14,19} procps zip
 		clang-{14,19,22} lld-{14,19,22} libclang-rt-{14,19,22}-dev
-		chromium golang-github-google-pprof-dev linux-perf protobuf-compiler xz-utils zstd)
+		chromium golang-github-google-pprof-dev linux-perf protobuf-compiler xz-utils zstd
+		adb libwrap0 openssh-client unzip util-linux)
 	lint_packages=(clang-format-19 clang-tidy-19 g++ libclang-19-dev llvm-19-dev shellcheck)
 }
 
@@ -28,20 +29,48 @@ install_packages() {
 	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Installing its package would start it as a server for the whole network, so that is only unpacked.
+provide_sshd() {
+	[ ! -x /usr/sbin/sshd ] && [ ! -x build/sshd/usr/sbin/sshd ] || return 0
+	mkdir -p build/sshd
+	(cd build/sshd && apt-get -qq -o "APT::Sandbox::User=$(id -un)" download openssh-server && dpkg-deb -x ./*.deb .)
+	# As root, it needs a user to drop its rights to.
+	[ "$(id -u)" != 0 ] || id sshd &>/dev/null || useradd --system --home-dir /run/sshd --shell /usr/sbin/nologin sshd
+}
+
+# private_apt TYPE ARCHITECTURE: sets $apt to options with package lists of our own, for the mirrors in use, so that the
+# system's stay as they are.
+private_apt() {
+	local state=$PWD/build/sources/apt-$1-$2
+	mkdir -p "$state/lists/partial" "$state/empty"
+	apt-get indextargets --no-release-info --format "$1 \$(REPO_URI) \$(RELEASE) \$(COMPONENT)" 'Created-By: Packages' |
+		grep ' main$' | sort -u >"$state/sources.list"
+	apt=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/empty"
+		-o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o "APT::Sandbox::User=$(id -un)"
+		-o "APT::Architecture=$2" -o "APT::Architectures::=$2")
+	apt-get "${apt[@]}" update
+}
+
+# Debian's arm64 kernel and busybox, unpacked in build/guest.
+provide_arm64_guest() {
+	[ ! -x build/guest/bin/busybox ] || return 0
+	local apt kernel package
+	private_apt deb arm64
+	kernel=$(apt-cache "${apt[@]:1}" depends linux-image-arm64 | awk '$1 == "Depends:" { print $2 }')
+	mkdir -p build/guest
+	for package in "$kernel" busybox-static; do
+		(cd build/guest && apt-get "${apt[@]}" download "$package" && dpkg-deb -x ./*.deb . && rm ./*.deb)
+	done
+}
+
 # unpack_source PACKAGE DIRECTORY: the upstream source of a Debian package. Downloads stay in build/sources.
 unpack_source() {
-	local downloads=$PWD/build/sources/$1 state=$PWD/build/sources/apt
+	local downloads=$PWD/build/sources/$1 apt
 	if ! compgen -G "$downloads/*.orig.tar.*z" >/dev/null; then
 		install_packages xz-utils
-		mkdir -p "$downloads" "$state/lists/partial" "$state/empty"
-		# Source lists of our own, for the mirrors in use, so that the system's stay as they are.
-		# shellcheck disable=SC2016 # These are apt's variables.
-		apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' |
-			grep ' main$' | sort -u >"$state/sources.list"
-		local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/empty"
-			-o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o "APT::Sandbox::User=$(id -un)")
-		apt-get "${options[@]}" update
-		(cd "$downloads" && apt-get "${options[@]}" --download-only source "$1" >/dev/null)
+		mkdir -p "$downloads"
+		private_apt deb-src "$(dpkg --print-architecture)"
+		(cd "$downloads" && apt-get "${apt[@]}" --download-only source "$1" >/dev/null)
 	fi
 	mkdir -p "$2"
 	tar -x -C "$2" --strip-components=1 -f "$downloads"/*.orig.tar.*z

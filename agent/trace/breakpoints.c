@@ -25,7 +25,7 @@ static void arm_mapping(const Process *process, Mapping mapping)
 		uint64_t first = image->sites[site++];
 		while (site < end && image->sites[site] - image->sites[site - 1] < 4096)
 			site++;
-		size_t size = image->sites[site - 1] + ARCH_BREAKPOINT_SIZE - first;
+		size_t size = (size_t)(image->sites[site - 1] + image->site_sizes[site - 1] - first);
 		errno = 0;
 		// With no errno, the process has just died.
 		if (!process_write(process, mapping.start + (first - mapping.offset), image->armed + first, size) &&
@@ -46,6 +46,33 @@ static const char *parse_mapping(char *line, Mapping *mapping)
 	return strchr(line, '/');
 }
 
+static bool holds_code_of(const Process *process, const Mapping *mapping, const Image *image)
+{
+	uint64_t offset = image_code_offset(image);
+	uint64_t end = image->sites[image->site_count - 1] + 1;
+	unsigned char block[4096];
+	for (uint64_t at = image->sites[0]; at < end; at += sizeof block) {
+		size_t size = end - at < sizeof block ? (size_t)(end - at) : sizeof block;
+		if (end - offset > mapping->end - mapping->start ||
+		    !process_read(process, mapping->start + at - offset, block, size) ||
+		    memcmp(block, image->original + at, size) != 0)
+			return false;
+	}
+	return true;
+}
+
+// An app's library is a stripped copy, and may lie inside its APK.
+static const Image *find_copy(const Plan *plan, const Process *process, Mapping *mapping)
+{
+	for (const Image *image = plan->images; image < plan->images + plan->image_count; image++) {
+		if (image->site_count > 0 && holds_code_of(process, mapping, image)) {
+			mapping->offset = image_code_offset(image);
+			return image;
+		}
+	}
+	return NULL;
+}
+
 void breakpoints_arm(const Plan *plan, const Thread *thread, uint64_t start, uint64_t end)
 {
 	breakpoints_forget(thread->process, start, end);
@@ -58,7 +85,9 @@ void breakpoints_arm(const Plan *plan, const Thread *thread, uint64_t start, uin
 			continue;
 		if (plan->list_files)
 			event_file(thread->process, file);
-		if ((mapping.image = plan_find_image(plan, file))) {
+		mapping.image =
+			plan->attached ? find_copy(plan, thread->process, &mapping) : plan_find_image(plan, file);
+		if (mapping.image) {
 			event_mapped(thread->process, mapping.image);
 			arm_mapping(thread->process, *process_add_mapping(thread->process, mapping));
 		}
@@ -97,7 +126,7 @@ bool breakpoints_find_hit(const Thread *thread, Hit *hit)
 	if (site == image->site_count || image->sites[site] != offset || !image_site_is_armed(image, site))
 		return false;
 
-	REGISTER_PC(registers) = address;
+	REGISTER_PC(registers) = (Word)address;
 	*hit = (Hit){ image, site, registers };
 	return true;
 }
@@ -106,6 +135,6 @@ void breakpoints_remove(const Thread *thread, const Hit *hit)
 {
 	event_hit(thread->process, hit->image, hit->site);
 	process_write(thread->process, REGISTER_PC(hit->registers), hit->image->original + hit->image->sites[hit->site],
-		      ARCH_BREAKPOINT_SIZE);
+		      hit->image->site_sizes[hit->site]);
 	thread_set_registers(thread, &hit->registers);
 }

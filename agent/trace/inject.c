@@ -13,9 +13,11 @@ static uint64_t find_syscall(const Process *process)
 		uint64_t in_file = (uint64_t)mapping->image->status.st_size - mapping->offset;
 		uint64_t size = mapping->end - mapping->start < in_file ? mapping->end - mapping->start : in_file;
 		const unsigned char *code = mapping->image->armed + mapping->offset;
-		const unsigned char *found = memmem(code, size, ARCH_SYSCALL, ARCH_SYSCALL_SIZE);
-		if (found && (size_t)(found - code) % ARCH_BREAKPOINT_SIZE == 0)
-			return mapping->start + (uint64_t)(found - code);
+		for (const unsigned char *found = code;
+		     (found = memmem(found, (size_t)size - (size_t)(found - code), ARCH_SYSCALL, ARCH_SYSCALL_SIZE));
+		     found++)
+			if ((size_t)(found - code) % ARCH_SYSCALL_SIZE == 0)
+				return mapping->start + (uint64_t)(found - code) + ARCH_THUMB_BIT;
 	}
 	return 0;
 }
@@ -54,12 +56,12 @@ void injection_call(Injection *injection, long number, const uint64_t arguments[
 	if (!injection->alive)
 		return;
 	Registers call = injection->saved;
-	REGISTER_PC(call) = injection->thread->process->syscall_address;
-	REGISTER_NEXT_SYSCALL(call) = (uint64_t)number;
-	REGISTER_ARGUMENT0(call) = arguments[0];
-	REGISTER_ARGUMENT1(call) = arguments[1];
-	REGISTER_ARGUMENT2(call) = arguments[2];
-	REGISTER_ARGUMENT3(call) = arguments[3];
+	arch_jump(&call, injection->thread->process->syscall_address);
+	REGISTER_NEXT_SYSCALL(call) = (Word)number;
+	REGISTER_ARGUMENT0(call) = (Word)arguments[0];
+	REGISTER_ARGUMENT1(call) = (Word)arguments[1];
+	REGISTER_ARGUMENT2(call) = (Word)arguments[2];
+	REGISTER_ARGUMENT3(call) = (Word)arguments[3];
 	thread_set_registers(injection->thread, &call);
 	injection->alive = finish_syscall(injection->thread->tid);
 }

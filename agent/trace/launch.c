@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -45,7 +44,7 @@ static void install_filter(const Plan *plan)
 		STOP_AT(SYS_munmap, plan->guard_signals),
 		STOP_AT(SYS_write, plan->phase_output),
 		STOP_AT(SYS_writev, plan->phase_output),
-		SKIP_UNLESS_EQUAL(SYS_mmap, 3),
+		SKIP_UNLESS_EQUAL(ARCH_SYS_MMAP, 3),
 		LOAD(args[2]),
 		BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, PROT_EXEC, 0, 1),
 		RETURN(SECCOMP_RET_TRACE),
@@ -82,9 +81,7 @@ pid_t launch_traced(const Plan *plan, char **argv)
 		die("cannot run %s", argv[0]);
 	}
 
-	long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
-		       PTRACE_O_TRACEEXIT | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
-	if (ptrace(PTRACE_SEIZE, child, 0, options) != 0)
+	if (ptrace(PTRACE_SEIZE, child, 0, TRACE_OPTIONS) != 0)
 		die_forbidden();
 	if (write(seized[1], "", 1) != 1)
 		die("cannot start %s", argv[0]);

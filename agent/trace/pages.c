@@ -76,8 +76,8 @@ static void report_mapping(const Thread *thread, const Mapping *mapping)
 	Pages pages = pages_of(mapping);
 	char *path = format("/proc/%d/pagemap", thread->tid);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	uint64_t *entries = allocate(pages.count * sizeof *entries);
-	if (pread(fd, entries, pages.count * sizeof *entries,
+	uint64_t *entries = allocate((size_t)pages.count * sizeof *entries);
+	if (pread(fd, entries, (size_t)pages.count * sizeof *entries,
 		  (off_t)(pages.start / pages.page_size * sizeof *entries)) > 0)
 		for (uint64_t page = 0; page < pages.count; page++)
 			if (entries[page] & PAGE_PRESENT)

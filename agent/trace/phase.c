@@ -41,7 +41,7 @@ static bool matches(const Process *process, uint64_t address, uint64_t size)
 {
 	char block[4096 + 1];
 	for (uint64_t done = 0; done < size; done += sizeof block - 1) {
-		size_t length = size - done < sizeof block - 1 ? size - done : sizeof block - 1;
+		size_t length = size - done < sizeof block - 1 ? (size_t)(size - done) : sizeof block - 1;
 		if (!process_read(process, address + done, block, length))
 			return false;
 		blank_nuls(block, length);
@@ -63,7 +63,7 @@ void phase_note_write(const Thread *thread)
 	struct iovec part;
 	for (uint64_t i = 0; vector && !found && i < count; i++)
 		found = process_read(thread->process, address + i * sizeof part, &part, sizeof part) &&
-			matches(thread->process, (uint64_t)part.iov_base, part.iov_len);
+			matches(thread->process, (uintptr_t)part.iov_base, part.iov_len);
 	if (found)
 		phase_advance(thread);
 }

@@ -5,6 +5,7 @@
 #include "plain/plain.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -27,11 +28,16 @@ static void load_image(Image *image, const char *path, const char *sites)
 		uint64_t site = strtoull(sites, &end, 16);
 		if (end == sites)
 			return;
-		if (site + ARCH_BREAKPOINT_SIZE > size)
+		bool thumb = site & ARCH_THUMB_BIT;
+		size_t length = thumb ? sizeof ARCH_THUMB_BREAKPOINT - 1 : sizeof ARCH_BREAKPOINT - 1;
+		site -= thumb;
+		if (site + length > size)
 			die("%s has changed since its symbols were read", path);
 		image->sites = grow(image->sites, image->site_count, sizeof *image->sites);
+		image->site_sizes = grow(image->site_sizes, image->site_count, 1);
+		image->site_sizes[image->site_count] = (unsigned char)length;
 		image->sites[image->site_count++] = site;
-		memcpy(armed + site, ARCH_BREAKPOINT, ARCH_BREAKPOINT_SIZE);
+		memcpy(armed + site, thumb ? ARCH_THUMB_BREAKPOINT : ARCH_BREAKPOINT, length);
 	}
 }
 
@@ -93,6 +99,15 @@ const Image *plan_find_image(const Plan *plan, const char *path)
 	return NULL;
 }
 
+uint64_t image_code_offset(const Image *image)
+{
+	const ElfW(Ehdr) *header = (const void *)image->original;
+	const ElfW(Phdr) *segment = (const void *)(image->original + header->e_phoff);
+	while (segment->p_type != PT_LOAD || image->sites[0] - segment->p_offset >= segment->p_filesz)
+		segment++;
+	return segment->p_offset & -(uint64_t)sysconf(_SC_PAGESIZE);
+}
+
 size_t image_first_site(const Image *image, uint64_t offset)
 {
 	size_t low = 0;
@@ -109,5 +124,6 @@ size_t image_first_site(const Image *image, uint64_t offset)
 
 bool image_site_is_armed(const Image *image, size_t site)
 {
-	return memcmp(image->original + image->sites[site], ARCH_BREAKPOINT, ARCH_BREAKPOINT_SIZE) != 0;
+	return memcmp(image->original + image->sites[site], image->armed + image->sites[site],
+		      image->site_sizes[site]) != 0;
 }

@@ -20,10 +20,10 @@ typedef struct {
 } Mapping;
 
 // The kernel's struct sigaction.
-typedef struct {
-	uint64_t handler;
-	uint64_t flags;
-	uint64_t restorer;
+typedef struct __attribute__((packed)) {
+	Word handler;
+	Word flags;
+	Word restorer;
 	uint64_t mask;
 } SignalAction;
 
@@ -50,6 +50,11 @@ typedef struct {
 	pid_t tid;
 	Process *process;
 	bool trap_blocked;
+	enum {
+		SYSCALL_NONE,
+		SYSCALL_IGNORED,
+		SYSCALL_FOLLOWED, // Its result is wanted.
+	} in_syscall;
 	Registers syscall; // As they were on entry to the system call in progress.
 	SignalAction new_action; // What that call installs, if it is sigaction.
 } Thread;

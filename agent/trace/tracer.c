@@ -1,5 +1,6 @@
 #include "agent/trace/tracer.h"
 
+#include "agent/trace/attach.h"
 #include "agent/trace/breakpoints.h"
 #include "agent/trace/core.h"
 #include "agent/trace/events.h"
@@ -9,7 +10,9 @@
 #include "agent/trace/sigtrap.h"
 #include "plain/plain.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
@@ -28,9 +31,12 @@ enum {
 static volatile sig_atomic_t out_of_time;
 static volatile sig_atomic_t running_command;
 
+// Without a filter that picks out system calls, a thread must stop at every one.
+static enum __ptrace_request onwards = PTRACE_CONT;
+
 static void resume(pid_t tid, int signal)
 {
-	ptrace(PTRACE_CONT, tid, 0, (long)signal);
+	ptrace(onwards, tid, 0, (long)signal);
 }
 
 // A new thread's first stop and its parent's event come in either order.
@@ -69,11 +75,11 @@ static void on_exec(const Plan *plan, Thread *thread)
 }
 
 // Returns whether the call's result is wanted too.
-static bool on_syscall_entry(Thread *thread)
+static bool on_syscall_entry(const Plan *plan, Thread *thread)
 {
 	Process *process = thread->process;
 	thread_get_registers(thread, &thread->syscall);
-	process->syscall_address = REGISTER_PC(thread->syscall) - ARCH_SYSCALL_SIZE;
+	process->syscall_address = arch_last_syscall(&thread->syscall);
 	uint64_t start = REGISTER_ARGUMENT0(thread->syscall);
 	switch (REGISTER_SYSCALL(thread->syscall)) {
 	case SYS_execve:
@@ -87,12 +93,14 @@ static bool on_syscall_entry(Thread *thread)
 		return false;
 	case SYS_write:
 	case SYS_writev:
-		phase_note_write(thread);
+		if (plan->phase_output)
+			phase_note_write(thread);
 		return false;
 	case SYS_rt_sigaction:
 		sigtrap_enter_sigaction(thread);
 		return true;
-	case SYS_mmap:
+	case ARCH_SYS_MMAP:
+		return REGISTER_ARGUMENT2(thread->syscall) & PROT_EXEC;
 	case SYS_rt_sigprocmask:
 	case SYS_rt_sigreturn:
 		return true;
@@ -108,9 +116,9 @@ static void on_syscall_exit(const Plan *plan, Thread *thread)
 	if (!thread_get_registers(thread, &registers))
 		return;
 	uint64_t result = REGISTER_RESULT(registers);
-	bool failed = result >= (uint64_t)-MAX_ERRNO;
+	bool failed = result >= (Word)-MAX_ERRNO;
 	switch (REGISTER_SYSCALL(thread->syscall)) {
-	case SYS_mmap:
+	case ARCH_SYS_MMAP:
 		if (!failed)
 			breakpoints_arm(plan, thread, result, result + REGISTER_ARGUMENT1(thread->syscall));
 		break;
@@ -121,6 +129,18 @@ static void on_syscall_exit(const Plan *plan, Thread *thread)
 	default:
 		sigtrap_note_mask(thread);
 	}
+}
+
+// Its stops come in turn, at the entry and at the exit.
+static void on_syscall(const Plan *plan, Thread *thread)
+{
+	if (thread->in_syscall == SYSCALL_NONE) {
+		thread->in_syscall = on_syscall_entry(plan, thread) ? SYSCALL_FOLLOWED : SYSCALL_IGNORED;
+		return;
+	}
+	if (thread->in_syscall == SYSCALL_FOLLOWED)
+		on_syscall_exit(plan, thread);
+	thread->in_syscall = SYSCALL_NONE;
 }
 
 // Returns false if the thread has ended meanwhile.
@@ -138,7 +158,7 @@ static void on_signal(const Plan *plan, Thread *thread, int signal)
 {
 	Hit hit;
 	if (signal == SYSCALL_STOP) {
-		on_syscall_exit(plan, thread);
+		on_syscall(plan, thread);
 		resume(thread->tid, 0);
 	} else if (signal == SIGTRAP && breakpoints_find_hit(thread, &hit)) {
 		if (on_hit(plan, thread, &hit))
@@ -162,13 +182,14 @@ static void on_exit_stop(const Thread *thread)
 
 static void on_stop(const Plan *plan, Thread *thread, int status)
 {
-	enum __ptrace_request next = PTRACE_CONT;
+	enum __ptrace_request next = onwards;
 	switch (status >> 16) {
 	case 0:
 		on_signal(plan, thread, WSTOPSIG(status));
 		return;
 	case PTRACE_EVENT_SECCOMP:
-		next = on_syscall_entry(thread) ? PTRACE_SYSCALL : PTRACE_CONT;
+		thread->in_syscall = on_syscall_entry(plan, thread) ? SYSCALL_FOLLOWED : SYSCALL_NONE;
+		next = thread->in_syscall == SYSCALL_FOLLOWED ? PTRACE_SYSCALL : onwards;
 		break;
 	case PTRACE_EVENT_EXEC:
 		on_exec(plan, thread);
@@ -249,17 +270,9 @@ static _Noreturn void end_like(int status)
 	exit(WEXITSTATUS(status));
 }
 
-void tracer_run(const char *plan_path, const char *events_path, char **argv)
+// Until every process has ended. Returns the status of @command.
+static int follow(const Plan *plan, pid_t command)
 {
-	Plan plan = plan_load(plan_path);
-	events_open(events_path);
-	phase_set_up(&plan);
-	pid_t command = launch_traced(&plan, argv);
-	running_command = command;
-	outlast_signals(&plan);
-	raise_descriptor_limit();
-	find_or_adopt(command);
-
 	int command_status = 0;
 	while (thread_count() > 0 && !out_of_time) {
 		int status;
@@ -269,17 +282,60 @@ void tracer_run(const char *plan_path, const char *events_path, char **argv)
 		if (WIFSTOPPED(status)) {
 			Thread *thread = find_or_adopt(tid);
 			if (thread)
-				on_stop(&plan, thread, status);
+				on_stop(plan, thread, status);
 			continue;
 		}
 		on_end(tid, status);
 		if (tid == command) {
 			command_status = status;
 			running_command = 0;
-			if (!plan.await_all)
+			if (!plan->await_all && !plan->attached)
 				start_lingering();
 		}
 	}
+	return command_status;
+}
+
+static Plan set_up(const char *plan_path, const char *events_path)
+{
+	Plan plan = plan_load(plan_path);
+	events_open(events_path);
+	phase_set_up(&plan);
+	return plan;
+}
+
+void tracer_run(const char *plan_path, const char *events_path, char **argv)
+{
+	Plan plan = set_up(plan_path, events_path);
+	pid_t command = launch_traced(&plan, argv);
+	running_command = command;
+	outlast_signals(&plan);
+	raise_descriptor_limit();
+	find_or_adopt(command);
+	int status = follow(&plan, command);
 	events_close();
-	end_like(command_status);
+	end_like(status);
+}
+
+void tracer_attach(const char *plan_path, const char *events_path, const char *name)
+{
+	Plan plan = set_up(plan_path, events_path);
+	plan.attached = true;
+	onwards = PTRACE_SYSCALL;
+	if (puts("ready") < 0 || fflush(stdout) != 0)
+		die("cannot write to standard output");
+	for (pid_t app; (app = attach_to(name));) {
+		const Thread *thread = find_or_adopt(app);
+		if (!thread)
+			continue;
+		thread->process->needs_its_cores = true;
+		breakpoints_arm(&plan, thread, 0, UINT64_MAX);
+		errno = 0;
+		if (thread->process->mapping_count > 0)
+			die("%s had loaded its library before the tracer caught it, so the start is missing. Try again",
+			    name);
+		follow(&plan, app);
+	}
+	events_close();
+	exit(0);
 }

@@ -40,7 +40,7 @@ GBytes *file_read(const char *path, GError **error)
 	return bytes;
 }
 
-static bool write_all(int fd, const char *data, size_t size)
+bool descriptor_write(int fd, const char *data, size_t size)
 {
 	while (size > 0) {
 		ssize_t written = write(fd, data, size);
@@ -60,7 +60,7 @@ static int spool(int fd)
 		return -1;
 	char block[65536];
 	ssize_t size;
-	while ((size = read(fd, block, sizeof block)) > 0 && write_all(copy, block, (size_t)size))
+	while ((size = read(fd, block, sizeof block)) > 0 && descriptor_write(copy, block, (size_t)size))
 		continue;
 	return size == 0 ? fcntl(copy, F_DUPFD_CLOEXEC, 0) : -1;
 }
@@ -92,7 +92,7 @@ static bool fail_to_write(const char *path, const char *temporary, GError **erro
 	return false;
 }
 
-static char *temporary_beside(const char *path)
+char *path_temporary_beside(const char *path)
 {
 	g_autofree char *parent = g_path_get_dirname(path);
 	return g_strdup_printf("%s/.rehone-%08x", parent, g_random_int());
@@ -103,7 +103,7 @@ bool file_write(const char *path, const void *data, size_t size, GError **error)
 	struct stat status;
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
 		g_auto(Descriptor) fd = open(path, O_WRONLY | O_CLOEXEC);
-		return (fd >= 0 && write_all(fd, data, size)) ||
+		return (fd >= 0 && descriptor_write(fd, data, size)) ||
 		       fail_errno(error, REHONE_ERROR_FAILED, "cannot write %s", path);
 	}
 	if (!create_parent(path, error))
@@ -111,9 +111,9 @@ bool file_write(const char *path, const void *data, size_t size, GError **error)
 
 	g_autofree char *resolved = path_resolve(path);
 	const char *destination = resolved ? resolved : path;
-	g_autofree char *temporary = temporary_beside(destination);
+	g_autofree char *temporary = path_temporary_beside(destination);
 	g_auto(Descriptor) fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	return (fd >= 0 && write_all(fd, data, size) && rename(temporary, destination) == 0) ||
+	return (fd >= 0 && descriptor_write(fd, data, size) && rename(temporary, destination) == 0) ||
 	       fail_to_write(path, temporary, error);
 }
 
@@ -140,7 +140,7 @@ bool file_copy(const char *from, const char *to, GError **error)
 	if (!create_parent(to, error))
 		return false;
 
-	g_autofree char *temporary = temporary_beside(to);
+	g_autofree char *temporary = path_temporary_beside(to);
 	g_auto(Descriptor) out = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status.st_mode & 0777);
 	const struct timespec times[] = { status.st_atim, status.st_mtim };
 	bool copied = out >= 0 && copy_contents(in, out) && futimens(out, times) == 0;
@@ -158,7 +158,7 @@ bool file_move(const char *from, const char *to, GError **error)
 
 bool file_symlink(const char *destination, const char *path, GError **error)
 {
-	g_autofree char *temporary = temporary_beside(path);
+	g_autofree char *temporary = path_temporary_beside(path);
 	return create_parent(path, error) && ((symlink(destination, temporary) == 0 && rename(temporary, path) == 0) ||
 					      fail_to_write(path, temporary, error));
 }

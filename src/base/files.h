@@ -10,6 +10,9 @@ typedef int Descriptor;
 void descriptor_close(Descriptor *fd);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptor, descriptor_close)
 
+// All of it, or else it sets errno.
+bool descriptor_write(int fd, const char *data, size_t size);
+
 // Maps a regular file; reads a pipe to its end.
 GBytes *file_read(const char *path, GError **error);
 // Returns a descriptor, or -1. What comes through a pipe is first put in a file that has no name.
@@ -31,6 +34,8 @@ bool directory_create(const char *path, GError **error);
 const char *path_name(const char *path);
 // What follows "@directory/" in @path; "" if they are equal; NULL if @path lies elsewhere.
 const char *path_below(const char *path, const char *directory);
+// A name in the same directory that nothing has.
+char *path_temporary_beside(const char *path);
 // @path without symbolic links, or NULL if it does not exist.
 char *path_resolve(const char *path);
 // @path as the user knows it: relative if it lies below the current directory.

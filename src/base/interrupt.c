@@ -13,6 +13,16 @@ static void ignore(int number G_GNUC_UNUSED)
 {
 }
 
+void interrupt_catch(int number)
+{
+	sigaction(number, &(struct sigaction){ .sa_handler = remember }, NULL);
+}
+
+int interrupt_take(void)
+{
+	return __atomic_exchange_n(&caught, 0, __ATOMIC_SEQ_CST);
+}
+
 void interrupt_install(void)
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
@@ -21,7 +31,7 @@ void interrupt_install(void)
 		sigaction(numbers[i], NULL, &action);
 		// Under nohup, a hang-up must stay harmless.
 		if (numbers[i] != SIGHUP || action.sa_handler != SIG_IGN)
-			sigaction(numbers[i], &(struct sigaction){ .sa_handler = remember }, NULL);
+			interrupt_catch(numbers[i]);
 	}
 	// A handler, unlike SIG_IGN, is not inherited by the programs that we start.
 	sigaction(SIGPIPE, &(struct sigaction){ .sa_handler = ignore }, NULL);

@@ -57,13 +57,14 @@ static guint batch_size(const Contest *contest, const Limits *limits, double sec
 	// A batch may run past a verdict by an eighth of the rounds so far.
 	guint wanted = MAX(played < limits->least_rounds ? limits->least_rounds - played : 0, played / 8);
 	guint most = MIN(MIN(wanted, limits->most_rounds - played), MAX_BATCH_RUNS / contest->entries->len);
-	return MAX(1, (guint)fmin(fitting, most));
+	return MIN(MAX(rounds_worth_a_trip(contest->rounds), (guint)fmin(fitting, most)), limits->most_rounds - played);
 }
 
 static bool warm_up(Contest *contest, GError **error)
 {
-	for (int round = 0; round < contest->options->warmup; round++) {
-		bool played = rounds_play(contest->rounds, 1, error);
+	for (guint left = (guint)contest->options->warmup * contest->targets->len, count; left > 0; left -= count) {
+		count = MIN(left, rounds_worth_a_trip(contest->rounds));
+		bool played = rounds_play(contest->rounds, count, error);
 		rounds_discard(contest->rounds);
 		if (!played || !contest_score(contest, error))
 			return false;

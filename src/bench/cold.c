@@ -2,38 +2,48 @@
 
 #include "base/files.h"
 #include "base/tree.h"
+#include "target/needs.h"
 #include "target/tracing.h"
 
-static bool is_system_file(const char *path)
+static char *find_program(Target *target, const char *word)
 {
-	static const char *const places[] = { "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/bin",
-					      "/lib",	  "/lib64",	"/bin",	      "/system",
-					      "/apex",	  "/vendor",	"/nix/store", NULL };
-	for (const char *const *place = places; *place; place++)
-		if (path_below(path, *place))
-			return true;
-	return false;
+	g_autofree char *found = target_is_remote(target) ? NULL : g_find_program_in_path(word);
+	if (!target_is_remote(target))
+		return found ? path_resolve(found) : NULL;
+	g_autofree char *ours =
+		strchr(word, '/') && g_file_test(word, G_FILE_TEST_IS_EXECUTABLE) ? path_resolve(word) : NULL;
+	if (ours && !path_is_system_file(ours) && g_file_test(ours, G_FILE_TEST_IS_REGULAR))
+		return target_path(target, ours);
+	return target_capture(
+		target, STRV("sh", "-c", "p=$(command -v \"$0\") && [ -f \"$p\" ] && readlink -f \"$p\"", word), NULL);
 }
 
 // The programs and scripts that the command's own words name, other than shells.
-static Strings *named_programs(const char *command)
+static Strings *named_programs(Target *target, const char *command)
 {
 	Strings *programs = strings_new();
 	g_auto(GStrv) words = NULL;
 	g_shell_parse_argv(command, NULL, &words, NULL);
 	for (char **word = words; word && *word; word++) {
-		g_autofree char *found = g_find_program_in_path(*word);
-		g_autofree char *real = found ? path_resolve(found) : NULL;
-		if (real && !g_strv_contains(STRV("sh", "bash", "dash", "env"), path_name(*word)))
-			strings_add_once(programs, real);
+		g_autofree char *found = g_strv_contains(STRV("sh", "bash", "dash", "env"), path_name(*word))
+						 ? NULL
+						 : find_program(target, *word);
+		if (found)
+			strings_add_once(programs, found);
 	}
 	return programs;
 }
 
-static bool evict_named(Job *job, const char *path, GError **error)
+static bool evict_named(const Target *target, Job *job, const char *path, GError **error)
 {
+	// On a remote target, an absolute path is its own.
+	if (target_is_remote(target) && g_path_is_absolute(path) && !file_exists(path)) {
+		job_set(job, JOB_EVICT, path);
+		return true;
+	}
 	if (!file_exists(path))
 		return fail_errno(error, REHONE_ERROR_INPUT, "--evict %s", path);
+	job_push(job, path);
 	bool directory = g_file_test(path, G_FILE_TEST_IS_DIR);
 	g_autoptr(Strings) names = directory ? tree_files(path) : strings_from(STRV(""));
 	FOR_EACH_STRING(name, names) {
@@ -45,31 +55,36 @@ static bool evict_named(Job *job, const char *path, GError **error)
 }
 
 // The C library, for one, is always in use by others. The program and its own libraries must not be.
-static void evict_loaded(Job *job, const Strings *loaded)
+static void evict_loaded(Job *job, const Strings *programs, const Strings *loaded)
 {
-	g_autoptr(Strings) programs = named_programs(job->command);
 	FOR_EACH_STRING(path, loaded)
-		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		if (!g_str_has_suffix(path, " (deleted)") && !path_below(path, "/dev"))
 			job_set(job,
-				is_system_file(path) && !strings_contain(programs, path) ? JOB_EVICT_SHARED : JOB_EVICT,
+				path_is_system_file(path) && !strings_contain(programs, path) ? JOB_EVICT_SHARED
+											      : JOB_EVICT,
 				path);
 	// A script is read, not mapped.
 	FOR_EACH_STRING(path, programs)
 		if (!strings_contain(loaded, path))
-			job_set(job, is_system_file(path) ? JOB_EVICT_SHARED : JOB_EVICT, path);
+			job_set(job, path_is_system_file(path) ? JOB_EVICT_SHARED : JOB_EVICT, path);
 }
 
 bool cold_prepare(Target *target, Job *job, Job *probe, const char *const *named, GError **error)
 {
 	g_autoptr(Job) owned = probe;
 	for (; named && *named; named++)
-		if (!evict_named(job, *named, error))
+		if (!evict_named(target, job, *named, error))
 			return false;
 	g_autofree char *directory = g_dir_make_tmp("rehone-XXXXXX", error);
 	if (!directory)
 		return false;
+	g_autoptr(Strings) programs = named_programs(target, job->command);
 	g_autoptr(Tracing) tracing = tracing_new(directory);
 	tracing_set(tracing, PLAN_LIST_FILES, "");
+	const char *first = programs->len ? target_original(target, programs->pdata[0]) : NULL;
+	g_autoptr(Binary) binary = first ? binary_open(first, NULL) : NULL;
+	if (binary)
+		tracing_expect_machine(tracing, binary->header.e_machine);
 	const Strings *loaded = tracing_files(tracing);
 	bool traced = tracing_run(tracing, target, g_steal_pointer(&owned), NULL, error);
 	tree_remove(directory, NULL);
@@ -77,6 +92,6 @@ bool cold_prepare(Target *target, Job *job, Job *probe, const char *const *named
 	if (!traced || (loaded->len == 0 &&
 			!fail(error, REHONE_ERROR_FAILED, "--cold needs ptrace, to see what %s loads", job->what)))
 		return false;
-	evict_loaded(job, loaded);
+	evict_loaded(job, programs, loaded);
 	return true;
 }

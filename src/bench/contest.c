@@ -59,13 +59,13 @@ Contest *contest_new(const BenchOptions *options, const GPtrArray *contenders, G
 	contest->metric_name = contest->metric ? contest->metric->name : options->metric ? options->metric : "value";
 	FOR_EACH(const Contender, contender, contenders)
 		add_entry(contest, contender, alpha_for(contenders->len));
-	return (contest->target = target_open(options->target, error)) ? g_steal_pointer(&contest) : NULL;
+	return (contest->targets = targets_open(&options->target, error)) ? g_steal_pointer(&contest) : NULL;
 }
 
 void contest_free(Contest *contest)
 {
 	g_clear_pointer(&contest->rounds, rounds_free);
-	g_clear_pointer(&contest->target, target_close);
+	g_clear_pointer(&contest->targets, g_ptr_array_unref);
 	g_ptr_array_unref(contest->entries);
 	g_clear_pointer(&contest->pattern, g_regex_unref);
 	g_ptr_array_unref(contest->notes);
@@ -127,26 +127,26 @@ static bool take_reported(const Contest *contest, Entry *entry, const char *outp
 		    entry->job->what, judged->name, judged->unit, entry->judged->unit);
 }
 
-static bool take_run(const Contest *contest, guint index, guint unread, GError **error)
+static bool take_run(const Contest *contest, guint index, GError **error)
 {
 	Entry *entry = contest_entry(contest, index);
 	const Run *run = rounds_run(contest->rounds, contest->scored, index);
 	for (size_t i = 0; i < METRIC_COUNT; i++)
 		series_add(entry->series->pdata[i], metric_value(&metrics[i], run));
 	if (!contest->metric)
-		return take_reported(contest, entry, entry->job->outputs->pdata[unread], error);
-	g_autofree char *reasons = entry->judged->samples->len > contest->scored
-					   ? NULL
-					   : strings_join(target_notices(contest->target), " ");
-	return !reasons ||
-	       fail(error, REHONE_ERROR_FAILED, "%s cannot be measured here. %s", contest->metric_name, reasons);
+		return take_reported(contest, entry, run->output, error);
+	if (entry->judged->samples->len > contest->scored)
+		return true;
+	g_autoptr(Strings) notices = contest_gather(contest, target_notices);
+	g_autofree char *reasons = strings_join(notices, " ");
+	return fail(error, REHONE_ERROR_FAILED, "%s cannot be measured here. %s", contest->metric_name, reasons);
 }
 
 bool contest_score(Contest *contest, GError **error)
 {
-	for (guint unread = 0; contest->scored < rounds_count(contest->rounds); unread++, contest->scored++) {
+	for (; contest->scored < rounds_count(contest->rounds); contest->scored++) {
 		for (guint i = 0; i < contest->entries->len; i++)
-			if (!take_run(contest, i, unread, error))
+			if (!take_run(contest, i, error))
 				return false;
 		double baseline = series_values(contest_entry(contest, 0)->judged)[contest->scored];
 		for (guint i = 1; i < contest->entries->len; i++) {
@@ -158,8 +158,8 @@ bool contest_score(Contest *contest, GError **error)
 				sequential_add(entry->gate, entry->judged->higher_is_better ? -log_ratio : log_ratio);
 		}
 	}
-	FOR_EACH(Entry, entry, contest->entries)
-		g_ptr_array_set_size(entry->job->outputs, 0);
+	FOR_EACH(Target, target, contest->targets)
+		target_forget_outputs(target);
 	return true;
 }
 
@@ -186,4 +186,13 @@ Estimate contest_estimate(const Entry *entry)
 	Estimate estimate = sequential_estimate(entry->test);
 	estimate.verdict = series_orient(entry->judged, estimate.verdict);
 	return estimate;
+}
+
+Strings *contest_gather(const Contest *contest, const Strings *(*of_target)(const Target *target))
+{
+	Strings *all = strings_new();
+	FOR_EACH(const Target, target, contest->targets)
+		FOR_EACH_STRING(text, of_target(target))
+			strings_add_once(all, text);
+	return all;
 }

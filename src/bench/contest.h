@@ -11,7 +11,7 @@
 
 typedef struct {
 	const Contender *contender;
-	Job *job; // The target owns it.
+	const Job *job; // A target owns it.
 	GPtrArray *series; // One for each of `metrics`, then those that the workload reports.
 	Series *judged;
 	// Against the first entry, which has none:
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
 	const BenchOptions *options;
-	Target *target;
+	GPtrArray *targets; // They take the rounds in turn.
 	GPtrArray *entries;
 	const Metric *metric; // NULL if the judged one is the workload's own.
 	const char *metric_name;
@@ -46,4 +46,6 @@ bool contest_score(Contest *contest, GError **error);
 bool contest_is_decided(const Contest *contest);
 // The fewest rounds in which it could be.
 guint contest_least_rounds(const Contest *contest);
+// All that one of these functions gives for each target.
+Strings *contest_gather(const Contest *contest, const Strings *(*of_target)(const Target *target));
 Estimate contest_estimate(const Entry *entry);

@@ -118,12 +118,12 @@ void exports_fill(const Contest *contest, Report *report)
 		if (i > 0)
 			json_array_append_new(comparisons, comparison_to_json(contest, contest_entry(contest, i)));
 	}
+	g_autoptr(Strings) cached = contest_gather(contest, target_files_still_cached);
 	json_object_update_new(report->json,
 			       json_pack("{s:i, s:o, s:b, s:f, s:i, s:o, s:o, s:o, s:o, s:o}", "format", RESULTS_FORMAT,
 					 "metric", json_text(contest_entry(contest, 0)->judged->name), "cold",
 					 contest->options->cold, "margin", contest->options->margin, "rounds",
 					 contest->scored, "comparisons", comparisons, "notes",
-					 json_from_strings(contest->notes), "still_cached",
-					 json_from_strings(target_files_still_cached(contest->target)), "results",
-					 results, "order", order_to_json(contest)));
+					 json_from_strings(contest->notes), "still_cached", json_from_strings(cached),
+					 "results", results, "order", order_to_json(contest)));
 }

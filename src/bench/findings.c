@@ -143,12 +143,19 @@ static void note_runs(Contest *contest, guint index)
 static void note_target(Contest *contest)
 {
 	g_autoptr(Strings) names = strings_new();
-	FOR_EACH_STRING(path, target_files_still_cached(contest->target))
+	g_autoptr(Strings) cached = contest_gather(contest, target_files_still_cached);
+	FOR_EACH_STRING(path, cached)
 		strings_add(names, path_name(path));
 	g_autofree char *summary = strings_summary(names);
 	if (names->len > 0)
 		strings_addf(contest->notes, "Other programs hold these system files in the cache: %s.", summary);
-	strings_add_all(contest->notes, strings_strv(target_notices(contest->target)));
+	g_autoptr(Strings) notices = contest_gather(contest, target_notices);
+	strings_add_all(contest->notes, strings_strv(notices));
+	if (contest->targets->len > 1)
+		strings_addf(contest->notes,
+			     "The %u targets took the rounds in turn. A ratio is of runs on one target; the other "
+			     "figures mix them.",
+			     contest->targets->len);
 }
 
 void findings_report(Contest *contest, Report *report)

@@ -3,6 +3,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "bench/cold.h"
+#include "target/needs.h"
 
 // A set-up that depends on a parameter, such as a compile with -O{level}, would be undone by the next command's.
 static bool shares_setup(const Contest *contest)
@@ -37,7 +38,9 @@ static Job *command_job(const char *what, const char *command, const char *shell
 	}
 	g_autoptr(Strings) argv = strings_from((const char *const *)words);
 	strings_add_all(argv, direct ? NULL : STRV("-c", command));
-	return job_new(what, command, strings_strv(argv));
+	Job *job = job_new(what, command, strings_strv(argv));
+	job->is_users = true;
+	return job;
 }
 
 static void show_output(Job *job)
@@ -60,11 +63,16 @@ static Job *auxiliary_job(const Contest *contest, const char *what, const char *
 
 static bool run_once(const Contest *contest, const char *what, const char *command, GError **error)
 {
-	Job *job = command ? auxiliary_job(contest, what, command, error) : NULL;
-	return !command || (job && target_run(contest->target, job, NULL, error));
+	FOR_EACH(Target, target, contest->targets) {
+		Job *job = command ? auxiliary_job(contest, what, command, error) : NULL;
+		if (command && (!job || !target_run(target, job, NULL, error)))
+			return false;
+	}
+	return true;
 }
 
-static bool attach_auxiliaries(const Contest *contest, const Contender *contender, Job *job, GError **error)
+static bool attach_auxiliaries(const Contest *contest, Target *target, const Contender *contender, Job *job,
+			       GError **error)
 {
 	bool shared = shares_setup(contest);
 	const struct {
@@ -83,7 +91,7 @@ static bool attach_auxiliaries(const Contest *contest, const Contender *contende
 		Job *auxiliary = auxiliary_job(contest, auxiliaries[i].what, auxiliaries[i].command, error);
 		if (!auxiliary)
 			return false;
-		job_set_number(job, auxiliaries[i].key, target_add(contest->target, auxiliary));
+		job_set_number(job, auxiliaries[i].key, target_add(target, auxiliary));
 	}
 	return true;
 }
@@ -125,44 +133,66 @@ static void set_conditions(const BenchOptions *options, Job *job)
 		metrics_request_counters(job);
 }
 
-static Job *timed_job(const Contest *contest, guint index, const char *shell, GError **error)
+static Job *timed_job(const Contest *contest, Target *target, guint index, const char *shell, GError **error)
 {
+	const BenchOptions *options = contest->options;
 	const Contender *contender = contest_entry(contest, index)->contender;
 	g_autofree char *what = g_strdup_printf("command %u", index + 1);
-	g_autoptr(Job) job = command_job(what, contender->command, shell, error);
-	if (!job || !direct_output(contest, job, error) || !attach_auxiliaries(contest, contender, job, error))
+	g_autoptr(Job) job = options->app.package
+				     ? app_job(target, &options->app, contender->command, APP_TIMED, what, error)
+				     : command_job(what, contender->command, shell, error);
+	if (!job || !direct_output(contest, job, error) || !attach_auxiliaries(contest, target, contender, job, error))
 		return NULL;
-	set_conditions(contest->options, job);
+	set_conditions(options, job);
+	for (char **path = options->pushed; path && *path; path++)
+		job_push(job, *path);
 	return g_steal_pointer(&job);
 }
 
-static bool make_cold(const Contest *contest, guint index, const char *shell, Job *job, GError **error)
+static bool post(const Contest *contest, Target *target, guint index, const char *shell, Posting *posting,
+		 GError **error)
 {
-	Job *probe = timed_job(contest, index, shell, error);
-	return probe && cold_prepare(contest->target, job, probe, (const char *const *)contest->options->evict, error);
+	g_autoptr(Job) job = timed_job(contest, target, index, shell, error);
+	Job *probe = job && contest->options->cold ? timed_job(contest, target, index, shell, error) : NULL;
+	if (!job ||
+	    (contest->options->cold &&
+	     (!probe || !cold_prepare(target, job, probe, (const char *const *)contest->options->evict, error))))
+		return false;
+	contest_entry(contest, index)->job = job;
+	*posting = (Posting){ target, target_add(target, g_steal_pointer(&job)) };
+	return true;
+}
+
+// If they went later, they would replace what the set-up has made on the target.
+static bool push_before_setup(const Contest *contest, GError **error)
+{
+	g_autoptr(Strings) paths = strings_from((const char *const *)contest->options->pushed);
+	FOR_EACH(const Entry, entry, contest->entries)
+		needs_add_named(entry->contender->command, NULL, paths);
+	FOR_EACH(Target, target, contest->targets)
+		if (!target_push(target, paths, error))
+			return false;
+	return true;
 }
 
 bool jobs_start(Contest *contest, GError **error)
 {
+	const char *setup = contest_entry(contest, 0)->contender->setup;
 	if (!shares_setup(contest))
 		strings_add(contest->notes,
 			    "--setup differs between the commands, so it and --cleanup ran around every run.");
-	else if (!run_once(contest, "--setup", contest_entry(contest, 0)->contender->setup, error))
+	else if (setup && (!push_before_setup(contest, error) || !run_once(contest, "--setup", setup, error)))
 		return false;
 
-	const char *shell = shell_for(contest);
+	const char *shell = contest->options->app.package ? "none" : shell_for(contest);
 	if (!g_str_equal(shell, "none"))
 		strings_addf(contest->notes, "The figures include the start of %s.", shell);
 	guint count = contest->entries->len;
-	g_autofree guint *numbers = g_new(guint, count);
-	for (guint i = 0; i < count; i++) {
-		g_autoptr(Job) job = timed_job(contest, i, shell, error);
-		if (!job || (contest->options->cold && !make_cold(contest, i, shell, job, error)))
+	g_autofree Posting *postings = g_new(Posting, (size_t)count * contest->targets->len);
+	for (guint i = 0; i < count * contest->targets->len; i++)
+		if (!post(contest, contest->targets->pdata[i / count], i % count, shell, &postings[i], error))
 			return false;
-		contest_entry(contest, i)->job = job;
-		numbers[i] = target_add(contest->target, g_steal_pointer(&job));
-	}
-	contest->rounds = rounds_new(contest->target, numbers, count, count);
+	contest->rounds = rounds_new(postings, contest->targets->len, count, count);
 	return true;
 }
 

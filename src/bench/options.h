@@ -1,7 +1,7 @@
 // What `rehone bench` is asked to do. docs/bench.md explains each option.
 #pragma once
 
-#include "base/error.h"
+#include "target/app.h"
 
 // A --parameter-list or a --parameter-scan.
 typedef struct {
@@ -42,5 +42,7 @@ typedef struct {
 	double timeout_seconds;
 	char *cpus;
 	char *cpuset;
-	char *target;
+	TargetOptions target;
+	char **pushed;
+	App app; // If it has a package, the commands are APKs.
 } BenchOptions;

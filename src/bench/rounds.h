@@ -5,14 +5,22 @@
 
 typedef struct Rounds Rounds;
 
-// @jobs are the target's job numbers. Each run of @group_size of them is shuffled on its own, which keeps the jobs
-// that are compared close together in time.
-Rounds *rounds_new(Target *target, const guint *jobs, guint job_count, guint group_size);
+// A job that a target has been given.
+typedef struct {
+	Target *target;
+	guint job;
+} Posting;
+
+// @postings has @copies of @job_count jobs, and the rounds take the copies in turn. Each run of @group_size jobs, which
+// must be of one target, is shuffled on its own. That keeps the jobs that are compared close together in time.
+Rounds *rounds_new(const Posting *postings, guint copies, guint job_count, guint group_size);
 void rounds_free(Rounds *rounds);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rounds, rounds_free)
 
 // Plays more rounds. On failure, those that were finished are kept.
 bool rounds_play(Rounds *rounds, guint count, GError **error);
+// The fewest that keep every target busy, and make the delay of its link small beside them.
+guint rounds_worth_a_trip(const Rounds *rounds);
 // Forgets the rounds so far, as after a warm-up.
 void rounds_discard(Rounds *rounds);
 

@@ -76,7 +76,7 @@ static Strings *applied_order(const Project *project, const Workspace *workspace
 static Strings *build_for_order(Project *project, const Workspace *workspace, const Manifest *manifest,
 				const char *name, GError **error)
 {
-	g_autoptr(Target) target = project_check_build(project, error) ? target_open(NULL, error) : NULL;
+	g_autoptr(Target) target = project_check_build(project, error) ? target_open(NULL, NULL, error) : NULL;
 	if (!target)
 		return NULL;
 	progress_step("building once, to write out the order for the linker");

@@ -184,7 +184,7 @@ bool release_build(Project *project, const ReleaseOptions *options, Report *repo
 	if (!options->command && !(complete && project_check_build(project, error)))
 		return false;
 	g_autoptr(Workspace) workspace = workspace_open(project->root, error);
-	g_autoptr(Target) target = workspace ? target_open(NULL, error) : NULL;
+	g_autoptr(Target) target = workspace ? target_open(NULL, NULL, error) : NULL;
 	if (!target)
 		return false;
 

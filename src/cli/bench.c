@@ -73,8 +73,15 @@ static bool check_values(const BenchOptions *options, GError **error)
 		return fail(error, REHONE_ERROR_INPUT, "a number of runs cannot be negative");
 	if (options->max_rounds && options->min_rounds > options->max_rounds)
 		return fail(error, REHONE_ERROR_INPUT, "--min-runs is more than --max-rounds");
-	if (!cli_check_cpus(options->cpus, error))
+	if (!job_check_cpus(options->cpus, "--cpu", error) ||
+	    (options->app.package && !app_check(&options->app, error)))
 		return false;
+	if (options->app.package &&
+	    (options->cold || options->until || options->cpus || options->cpuset || options->input || options->output ||
+	     options->show_output || options->ignore_failure || options->metric_pattern))
+		return fail(error, REHONE_ERROR_INPUT,
+			    "Android starts an app, so --app goes with no option about a command's cores, cache, input "
+			    "or output");
 	return options->cold || !options->evict || fail(error, REHONE_ERROR_INPUT, "--evict goes with --cold");
 }
 
@@ -133,10 +140,14 @@ static bool run(Call *call, GError **error)
 		OPTION_TEXT("until", 0, options->until, "REGEX",
 			    "Stop the clock and the program at a line of output that matches"),
 		OPTION_TEXT("timeout", 0, given.timeout, "TIME", "Fail if a run takes longer"),
-		OPTION_TEXT("cpu", 0, options->cpus, "CORES",
-			    "Run on these cores: big, little, or a list such as 0,2-3"),
+		OPTION_CPUS(options->cpus),
 		OPTION_TEXT("cpuset", 0, options->cpuset, "NAME", "Run in this cpuset"),
-		OPTION_TEXT("target", 0, options->target, "TARGET", "Where to run: local"),
+		OPTION_TARGET(options->target),
+		OPTION_STEADY(options->target),
+		OPTION_PUSH(options->pushed),
+		OPTION_TEXT("app", 0, options->app.package, "PACKAGE",
+			    "Time this app's cold start; each COMMAND is then an APK of it"),
+		OPTION_APP(options->app),
 		OPTION_LIST("command-name", 'n', options->names, "NAME", "A name for each command, in order"),
 		OPTION_TEXT("parameter-list", 'L', given.unparsed_parameter, "NAME A,B,...",
 			    "Run with {NAME} replaced by each value"),

@@ -140,9 +140,3 @@ bool cli_choose(const char *value, const char *option, const char *const *choice
 	g_autofree char *list = g_strjoinv(", ", (char **)choices);
 	return !value || fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not one of %s", option, value, list);
 }
-
-bool cli_check_cpus(const char *cpus, GError **error)
-{
-	return !cpus || g_regex_match_simple("^(big|little|[0-9]+(-[0-9]+)?(,[0-9]+(-[0-9]+)?)*)$", cpus, 0, 0) ||
-	       fail(error, REHONE_ERROR_INPUT, "--cpu: '%s' is not big, little or a list such as 0,2-3", cpus);
-}

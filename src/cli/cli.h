@@ -31,6 +31,7 @@ struct Command {
 extern const Command command_optimize;
 extern const Command command_build;
 extern const Command command_flags;
+extern const Command command_doctor;
 extern const Command command_bench;
 extern const Command command_compare;
 extern const Command command_profile_record;
@@ -58,6 +59,22 @@ extern const Command command_internal_link;
 #define OPTION_EXPORTS(call) \
 	OPTION_TEXT("export-csv", 0, (call)->csv_path, "FILE", "Write the figures as CSV; - is standard output"), \
 	OPTION_TEXT("export-markdown", 0, (call)->markdown_path, "FILE", "Write the tables as Markdown; - is standard output")
+#define OPTION_TARGET(options) \
+	OPTION_LIST("target", 0, (options).names, "TARGET", "Where to run: local, adb[:SERIAL], ssh:HOST or exec:PREFIX"), \
+	OPTION_TEXT("target-dir", 0, (options).directory, "DIRECTORY", "Where rehone's folder goes on the target"), \
+	OPTION_TEXT("adb-path", 0, (options).adb_path, "FILE", "The adb to use")
+#define OPTION_STEADY(options) \
+	OPTION_FLAG("lock-clocks", 0, (options).lock_clocks, "Pin the cores' frequencies meanwhile; needs root"), \
+	OPTION_NUMBER("max-temperature", 0, (options).max_temperature, "Pause while a thermal zone has this many degrees Celsius")
+#define OPTION_PUSH(list) OPTION_LIST("push", 0, list, "PATH", "A file or a directory that the target needs too; may repeat")
+#define OPTION_CPUS(text) OPTION_TEXT("cpu", 0, text, "CORES", "Run on these cores: big, little, or a list such as 0,2-3")
+#define OPTION_APP(app) \
+	OPTION_TEXT("activity", 0, (app).activity, "NAME", "The app's activity to start"), \
+	OPTION_LIST("url", 0, (app).urls, "URL", "Start the app once with each of these"), \
+	OPTION_TEXT("flags", 0, (app).flags, "TEXT", "The app's command line"), \
+	OPTION_TEXT("flags-file", 0, (app).flags_file, "FILE", "The file on the device from which it reads that"), \
+	OPTION_LIST("forward", 0, (app).forwards, "PORT[:HOST-PORT]", "Lead this port of the device to this machine; may repeat"), \
+	OPTION_TEXT("wait", 0, (app).wait, "TIME", "How long the app runs to warm up, or to be traced; 5s by default")
 // clang-format on
 
 // Parses @entries, and the options of every command. It handles --help, and then does not return.
@@ -71,8 +88,6 @@ Strings *cli_exact_operands(const Call *call, guint count, GError **error);
 bool cli_require(const void *value, const char *what, GError **error);
 // Sets @index to that of @value among @choices, unless @value is NULL.
 bool cli_choose(const char *value, const char *option, const char *const *choices, int *index, GError **error);
-// The form of --cpu, which may be NULL.
-bool cli_check_cpus(const char *cpus, GError **error);
 bool cli_json_to_stdout(const Call *call);
 // Reads --margin and --fail-if-slower, either of which may be NULL. Without the second, @threshold is negative.
 bool cli_read_margins(const char *margin_text, const char *threshold_text, double *margin, double *threshold,

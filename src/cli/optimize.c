@@ -16,7 +16,13 @@ static bool run(Call *call, GError **error)
 		OPTION_TEXT("stages", 0, settings.stages, "A,B",
 			    "Try only these of pgo, lto and order, on top of the stored others"),
 		OPTION_TEXT("budget", 0, settings.budget, "TIME", "Start no stage after this long, such as 30m"),
-		OPTION_TEXT("target", 0, settings.target, "TARGET", "Where the workloads run: local"),
+		OPTION_TARGET(settings.target),
+		OPTION_STEADY(settings.target),
+		OPTION_CPUS(settings.cpus),
+		OPTION_TEXT("profile-save-dir", 0, settings.save_directory, "DIRECTORY",
+			    "Keep the raw profiles and the traces here"),
+		OPTION_TEXT("pregenerated-profiles", 0, settings.pregenerated, "DIRECTORY",
+			    "Build from those, and run no workload"),
 		G_OPTION_ENTRY_NULL,
 	};
 	if (!cli_parse(call, entries, error) || !cli_refuse_arguments(call, error))

@@ -13,17 +13,19 @@ typedef struct {
 	int fault_around_kib;
 	int read_ahead_kib;
 	char *code_read_ahead;
+	TargetOptions target;
 } MachineOptions;
 
-#define NO_MACHINE_OPTIONS { -1, -1, -1, NULL }
+#define NO_MACHINE_OPTIONS { -1, -1, -1, NULL, { 0 } }
 
 #define OPTION_MACHINE(given)                                                                                          \
 	OPTION_NUMBER("page-size", 0, (given).page_kib,                                                                \
-		      "In KiB: 4, 16 or 64. This and the next three are this machine's by default"),                   \
+		      "In KiB: 4, 16 or 64. This and the next three are the target's by default"),                     \
 		OPTION_NUMBER("fault-around", 0, (given).fault_around_kib, "In KiB"),                                  \
 		OPTION_NUMBER("read-ahead", 0, (given).read_ahead_kib, "In KiB"),                                      \
 		OPTION_TEXT("code-read-ahead", 0, (given).code_read_ahead, "WAY",                                      \
-			    "around a fault or, since Linux 6.17, forward")
+			    "around a fault or, since Linux 6.17, forward"),                                           \
+		OPTION_TARGET((given).target)
 
 #define OPTION_BINARY(options)                                                                                         \
 	OPTION_TEXT("binary", 0, (options).binary, "FILE", "The linked program or shared library"),                    \
@@ -32,6 +34,9 @@ typedef struct {
 static bool read_machine(const MachineOptions *given, const char *binary, Machine *machine, GError **error)
 {
 	*machine = machine_for_file(binary);
+	g_autoptr(Target) target = given->target.names ? target_open_only(&given->target, error) : NULL;
+	if (given->target.names && (!target || !machine_of_target(target, machine, error)))
+		return false;
 	int way = machine->code_reads_forward;
 	if (!cli_choose(given->code_read_ahead, "--code-read-ahead", STRV("around", "forward"), &way, error))
 		return false;
@@ -63,7 +68,6 @@ static bool run_trace(Call *call, GError **error)
 {
 	RecordOptions options = { 0 };
 	char *signal = NULL;
-	char *target = NULL;
 	const GOptionEntry entries[] = {
 		OPTION_LIST("binary", 0, options.binaries, "FILE",
 			    "A program or shared library to trace; may repeat. COMMAND's own by default"),
@@ -77,17 +81,29 @@ static bool run_trace(Call *call, GError **error)
 			    "Start-up ends at the first call of this"),
 		OPTION_TEXT("phase-at-signal", 0, signal, "SIGNAL",
 			    "Start-up ends when the program or rehone gets this"),
-		OPTION_TEXT("target", 0, target, "TARGET", "Where to run: local"),
+		OPTION_TARGET(options.target),
+		OPTION_PUSH(options.pushed),
+		OPTION_TEXT("app", 0, options.app.package, "PACKAGE", "Trace this app, in place of a command"),
+		OPTION_TEXT("apk", 0, options.apk, "FILE", "Install it from here first"),
+		OPTION_APP(options.app),
+		OPTION_NUMBER("swipes", 0, options.app.swipes, "Swipe up this often after the wait"),
+		OPTION_TEXT("dumps", 0, options.dumps, "DIRECTORY",
+			    "Pull an instrumented Chromium's own dumps from here, into the directory TRACE"),
 		G_OPTION_ENTRY_NULL,
 	};
 	if (!cli_parse(call, entries, error) || !cli_require(options.output, "-o TRACE", error) ||
-	    !target_check_name(target, error) || !read_signal(signal, &options.phase_signal, error))
+	    !read_signal(signal, &options.phase_signal, error))
 		return false;
 	g_autoptr(Strings) command = cli_operands(call);
 	options.command = strings_strv(command);
 	int status;
-	if (!cli_require(options.command[0], "a command after --", error) ||
-	    !record_run(&options, call->report, &status, error))
+	bool complete = options.app.package
+				? app_check(&options.app, error) &&
+					  cli_require(options.dumps ? "" : (const void *)options.binaries,
+						      "--binary FILE", error)
+				: cli_require(options.dumps || options.apk ? NULL : "", "--app PACKAGE", error) &&
+					  cli_require(options.command[0], "a command after --", error);
+	if (!complete || !record_run(&options, call->report, &status, error))
 		return false;
 	call->exit_status = process_exit_status(status);
 	return true;

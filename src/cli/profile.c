@@ -37,17 +37,18 @@ static bool run_record(Call *call, GError **error)
 		{ "stacks", 'g', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &default_graph, NULL, NULL },
 		OPTION_NUMBER("frequency", 'F', options.frequency,
 			      "Samples a second; 1000 with dwarf, and otherwise 4000"),
-		OPTION_TEXT("cpu", 0, options.cpus, "CORES",
-			    "Run on these cores: big, little, or a list such as 0,2-3"),
+		OPTION_CPUS(options.cpus),
 		OPTION_TEXT("simpleperf", 0, options.simpleperf, "FILE",
 			    "Record with this simpleperf, such as the NDK's"),
 		OPTION_TEXT("output", 'o', options.directory, "DIRECTORY",
 			    "Where to put the recording's folder; perf-out by default"),
 		OPTION_TEXT("name", 0, options.name, "NAME", "Its name; the program's by default"),
-		OPTION_TEXT("target", 0, options.target, "TARGET", "Where to run: local"),
+		OPTION_TARGET(options.target),
+		OPTION_STEADY(options.target),
+		OPTION_PUSH(options.pushed),
 		G_OPTION_ENTRY_NULL,
 	};
-	if (!cli_parse(call, entries, error) || !cli_check_cpus(options.cpus, error))
+	if (!cli_parse(call, entries, error) || !job_check_cpus(options.cpus, "--cpu", error))
 		return false;
 	if (options.call_graph && !g_regex_match_simple("^(dwarf(,[0-9]+)?|fp|none)$", options.call_graph, 0, 0))
 		return fail(error, REHONE_ERROR_INPUT, "--call-graph: '%s' is not dwarf, dwarf,BYTES, fp or none",

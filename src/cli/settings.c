@@ -23,14 +23,27 @@ Project *settings_project(const Settings *settings, GError **error)
 		const char *option;
 		const char *value;
 	} texts[] = {
-		{ "--build", settings->build },	  { "--clean", settings->clean },   { "--run", settings->run },
-		{ "--goal", settings->goal },	  { "--stages", settings->stages }, { "--budget", settings->budget },
-		{ "--target", settings->target },
+		{ "--build", settings->build },
+		{ "--clean", settings->clean },
+		{ "--run", settings->run },
+		{ "--goal", settings->goal },
+		{ "--stages", settings->stages },
+		{ "--budget", settings->budget },
+		{ "--target-dir", settings->target.directory },
+		{ "--adb-path", settings->target.adb_path },
+		{ "--cpu", settings->cpus },
+		{ "--profile-save-dir", settings->save_directory },
+		{ "--pregenerated-profiles", settings->pregenerated },
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		if (texts[i].value &&
 		    !project_set(project, texts[i].option + strlen("--"), texts[i].value, texts[i].option, error))
 			return NULL;
+	if (settings->target.names)
+		project_set_targets(project, (const char *const *)settings->target.names);
+	project->target.lock_clocks |= settings->target.lock_clocks;
+	if (settings->target.max_temperature)
+		project->target.max_temperature = settings->target.max_temperature;
 	if (settings->binaries)
 		g_ptr_array_set_size(project->binaries, 0);
 	strings_add_all(project->binaries, (const char *const *)settings->binaries);

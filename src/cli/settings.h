@@ -13,7 +13,10 @@ typedef struct {
 	char *goal;
 	char *stages;
 	char *budget;
-	char *target;
+	TargetOptions target;
+	char *cpus;
+	char *save_directory;
+	char *pregenerated;
 } Settings;
 
 #define OPTION_BUILD_COMMANDS(settings)                                                                                \

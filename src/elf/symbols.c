@@ -49,10 +49,13 @@ GArray *symbols_sorted(const Binary *binary)
 		bool local = GELF_ST_BIND(entry->st_info) == STB_LOCAL;
 		// The low bit marks Thumb or microMIPS code.
 		bool marked = function && (binary->header.e_machine == EM_ARM || binary->header.e_machine == EM_MIPS);
-		Symbol symbol = {
-			scan.name, local ? source : NULL, entry->st_value & ~(guint64)marked, entry->st_size, local,
-			function
-		};
+		Symbol symbol = { scan.name,
+				  local ? source : NULL,
+				  entry->st_value & ~(guint64)marked,
+				  entry->st_size,
+				  local,
+				  function,
+				  marked && entry->st_value % 2 };
 		g_array_append_val(symbols, symbol);
 	}
 	g_array_sort(symbols, compare_symbols);

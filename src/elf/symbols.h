@@ -24,6 +24,7 @@ typedef struct {
 	guint64 size;
 	bool local;
 	bool function;
+	bool thumb;
 } Symbol;
 
 // The functions and the variables, by address. Aliases follow one another, the best known first. Empty if the

@@ -27,6 +27,11 @@ static void observation_free(Observation *observation)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_free)
 
+static guint stream_count(const Workload *workload)
+{
+	return workload->apk ? 0 : STANDARD_STREAMS + workload->outputs->len;
+}
+
 static const char *stream_name(const Workload *workload, guint stream)
 {
 	static const char *const names[] = { "standard output", "standard error" };
@@ -67,11 +72,15 @@ static GBytes *with_baseline_paths(const Loop *loop, const Variant *variant, GBy
 static Observation *observe(const Loop *loop, const Variant *variant, const Workload *workload, guint64 timeout_ns,
 			    GError **error)
 {
-	Job *job = workload_logged_job(loop, variant, workload);
-	job_set_number(job, JOB_TIMEOUT_NS, timeout_ns);
+	Job *job = workload_logged_job(loop, variant, workload, error);
+	// The time of an app is only that of its start, and `am` has a limit of its own.
+	if (job && !workload->apk)
+		job_set_number(job, JOB_TIMEOUT_NS, timeout_ns);
 	Run run;
-	if (!target_run(loop->target, job, &run, error))
+	if (!job || !target_run(loop_target(loop, workload), job, &run, error))
 		return NULL;
+	if (workload->apk)
+		run.fields[RUN_OPENED] = workload_packed_artifacts(loop, variant, workload);
 	g_autoptr(Observation) observation = g_new(Observation, 1);
 	*observation = (Observation){ strings_new(), g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
 				      run.fields[RUN_WALL_NS] };
@@ -79,7 +88,7 @@ static Observation *observe(const Loop *loop, const Variant *variant, const Work
 		if (run.fields[RUN_OPENED] >> i & 1)
 			strings_add(observation->loaded, build_binary(variant->build, i)->name);
 
-	for (guint stream = 0; stream < STANDARD_STREAMS + workload->outputs->len; stream++) {
+	for (guint stream = 0; stream < stream_count(workload); stream++) {
 		g_autofree char *path = stream < STANDARD_STREAMS
 						? workload_log(variant, workload, stream == 0 ? JOB_STDOUT : JOB_STDERR)
 						: workload_path(loop, variant, stream_name(workload, stream));
@@ -122,7 +131,7 @@ static GPtrArray *samples_of(const Loop *loop, const Workload *workload, guint s
 
 static void note_repeatability(Loop *loop, const Workload *workload)
 {
-	for (guint stream = 0; stream < STANDARD_STREAMS + workload->outputs->len; stream++) {
+	for (guint stream = 0; stream < stream_count(workload); stream++) {
 		g_autoptr(GPtrArray) samples = samples_of(loop, workload, stream);
 		Repeatability repeats = outputs_repeatability(samples);
 		if (repeats == REPEATS_MOSTLY || repeats == REPEATS_NOT)
@@ -148,6 +157,10 @@ static bool learn_workload(Loop *loop, const Workload *workload, GError **error)
 				    "  Have it write to $TMP, or list them under its `outputs` in " PROJECT_FILE,
 				    workload->name, names);
 	}
+	if (workload->apk && first_observation(loop, workload)->loaded->len == 0)
+		return fail(error, REHONE_ERROR_FAILED,
+			    "workload %s: %s does not hold this build's %s. Have the build pack it", workload->name,
+			    workload->apk, build_binary(loop->baseline->build, 0)->name);
 	if (first_observation(loop, workload)->loaded->len == 0)
 		return fail(error, REHONE_ERROR_FAILED,
 			    "workload %s runs the wrong binary, or none: it never loaded this build's %s, so it would "
@@ -206,7 +219,7 @@ static bool check_workload(Loop *loop, const Variant *variant, const Workload *w
 	// A miscompiled loop may never end.
 	guint64 timeout_ns = 20 * first_observation(loop, workload)->wall_ns + G_GUINT64_CONSTANT(30000000000);
 	g_autoptr(Observation) observation = observe(loop, variant, workload, timeout_ns, &cause);
-	if (error_is(cause, REHONE_ERROR_FAILED))
+	if (error_is(cause, REHONE_ERROR_FAILED) && target_is_reachable(loop_target(loop, workload)))
 		return fail(error, REHONE_ERROR_CHECK, "behaviour differs from the baseline's: %s", cause->message);
 	if (!observation)
 		return fail_with(error, g_steal_pointer(&cause));
@@ -264,6 +277,8 @@ bool behaviour_check(Loop *loop, const Variant *variant, GError **error)
 				      path_below(after->path, variant->session->products)) == 0 &&
 			    !check_exports(before, after, error))
 				return false;
+	if (!loop->targets)
+		return true;
 	FOR_EACH(const Workload, workload, loop->project->train)
 		if (!check_workload(loop, variant, workload, error))
 			return false;

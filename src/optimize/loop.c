@@ -10,6 +10,14 @@ double loop_seconds_left(const Loop *loop)
 	return budget > 0 ? budget - timeline_seconds(loop->timeline) : INFINITY;
 }
 
+Target *loop_target(const Loop *loop, const Workload *workload)
+{
+	guint index = 0;
+	if (!g_ptr_array_find(loop->project->train, workload, &index))
+		g_ptr_array_find(loop->project->test, workload, &index);
+	return loop->targets->pdata[index % loop->targets->len];
+}
+
 char *loop_scratch(const Loop *loop, const char *name, GError **error)
 {
 	g_autofree char *path = workspace_path(loop->workspace, WORKSPACE_WORK, name);

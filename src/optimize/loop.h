@@ -21,7 +21,7 @@ typedef struct {
 	const Project *project;
 	Workspace *workspace;
 	Builder builder;
-	Target *target; // Where the workloads run.
+	GPtrArray *targets; // Where the workloads run. NULL with pregenerated profiles.
 	Timeline *timeline;
 	Guard *guard;
 	GPtrArray *variants;
@@ -33,6 +33,8 @@ typedef struct {
 
 // Seconds until --budget is spent; infinity without one.
 double loop_seconds_left(const Loop *loop);
+// Each workload stays on one, and they take the workloads in turn.
+Target *loop_target(const Loop *loop, const Workload *workload);
 // A directory for a stage's own files, emptied.
 char *loop_scratch(const Loop *loop, const char *name, GError **error);
 // Adds a line to the report, once.

@@ -6,13 +6,14 @@
 #include "builder/release.h"
 #include "optimize/behaviour.h"
 #include "optimize/outcome.h"
+#include "optimize/saved.h"
 #include "optimize/ship.h"
 #include "optimize/variants.h"
 
 static void loop_clear(Loop *loop)
 {
 	// No process may be left when the user's files go back.
-	g_clear_pointer(&loop->target, target_close);
+	g_clear_pointer(&loop->targets, g_ptr_array_unref);
 	g_clear_pointer(&loop->builder.target, target_close);
 	g_clear_pointer(&loop->guard, guard_free);
 	g_ptr_array_unref(loop->variants);
@@ -39,13 +40,25 @@ static bool clear_last_run(const Workspace *workspace, const char *folder, GErro
 	return true;
 }
 
+static bool find_workloads_a_place(Loop *loop, GError **error)
+{
+	const Project *project = loop->project;
+	if (!project->pregenerated)
+		return saved_begin(loop, error) && (loop->targets = targets_open(&project->target, error));
+	if (project->save_directory)
+		return fail(error, REHONE_ERROR_INPUT, "give either --profile-save-dir or --pregenerated-profiles");
+	return g_file_test(project->pregenerated, G_FILE_TEST_IS_DIR) ||
+	       fail(error, REHONE_ERROR_INPUT,
+		    "--pregenerated-profiles: %s is not a directory. Name one that --profile-save-dir has filled",
+		    project->pregenerated);
+}
+
 static bool set_up(Loop *loop, GError **error)
 {
 	const Project *project = loop->project;
 	if (!project_check_build(project, error) || !project_check_workloads(project, error) ||
-	    !stages_check_names(project->stages, error) || !(loop->builder.target = target_open(NULL, error)) ||
-	    !(loop->target = target_open(project->target, error)) ||
-	    !(loop->workspace = workspace_open(project->root, error)))
+	    !stages_check_names(project->stages, error) || !(loop->builder.target = target_open(NULL, NULL, error)) ||
+	    !find_workloads_a_place(loop, error) || !(loop->workspace = workspace_open(project->root, error)))
 		return false;
 	loop->builder.project = project;
 	loop->builder.workspace = loop->workspace;
@@ -74,6 +87,8 @@ static bool establish_baseline(Loop *loop, GError **error)
 	FOR_EACH_STRING(note, loop->notes)
 		progress_warn("%s", note);
 
+	if (!loop->targets)
+		return true;
 	timeline_step(loop->timeline, "running the workloads on the baseline");
 	return behaviour_learn(loop, error);
 }
@@ -87,6 +102,18 @@ static void remove_spare_builds(const Loop *loop, const Variant *winner)
 		if (!wanted && !variant->keep)
 			tree_remove(variant->session->products, NULL);
 	}
+}
+
+static bool conclude(Loop *loop, const Variant *winner, GError **error)
+{
+	remove_spare_builds(loop, winner);
+	for (guint i = 0; loop->targets && i < loop->targets->len; i++)
+		FOR_EACH_STRING(notice, target_notices(loop->targets->pdata[i]))
+			loop_note(loop, "%s", notice);
+	for (guint i = 0; winner && i < winner->recipe->steps->len; i++)
+		if (!saved_add_mark(loop, ((const Step *)winner->recipe->steps->pdata[i])->stage, error))
+			return false;
+	return true;
 }
 
 bool optimize_run(const Project *project, Report *report, GError **error)
@@ -105,9 +132,7 @@ bool optimize_run(const Project *project, Report *report, GError **error)
 	bool stored = done && ship_has_news(search, proof);
 	if (stored)
 		timeline_step(loop.timeline, "storing the profiles");
-	done = done && (!stored || ship_store(&loop, proof, error));
-	if (done)
-		remove_spare_builds(&loop, proof->winner);
+	done = done && (!stored || ship_store(&loop, proof, error)) && conclude(&loop, proof->winner, error);
 	outcome_report_progress(&loop, search, proof, report);
 	if (done)
 		outcome_report_result(&loop, search, proof, stored, report);

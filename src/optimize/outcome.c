@@ -4,6 +4,8 @@
 #include "bench/units.h"
 #include "project/profiles.h"
 
+#include <math.h>
+
 static bool is_kept(const StageResult *result, const Proof *proof)
 {
 	return proof->winner && manifest_step(proof->winner->recipe, result->stage->name);
@@ -31,7 +33,8 @@ static char *reason_for(const Loop *loop, const StageResult *result, const Proof
 	if (!result->tried)
 		return g_strdup("stored by an earlier run");
 	if (!result->screening)
-		return g_strdup("not reached");
+		return result->effect && !loop->targets ? g_strconcat("not measured; ", result->effect, NULL)
+							: g_strdup("not reached");
 	bool gained = comparison_score(result->screening) < 0.995;
 	const char *finding =
 		comparison_shows(result->screening, VERDICT_SLOWER) && !gained ? "worse than" : "no gain over";
@@ -103,8 +106,9 @@ void outcome_report_progress(const Loop *loop, const Search *search, const Proof
 	add_binary_hashes(hashes, loop->baseline);
 	add_binary_hashes(hashes, proof->winner);
 
-	double commands_seconds =
-		loop->target ? target_busy_seconds(loop->target) + target_busy_seconds(loop->builder.target) : 0;
+	double commands_seconds = loop->builder.target ? target_busy_seconds(loop->builder.target) : 0;
+	for (guint i = 0; loop->targets && i < loop->targets->len; i++)
+		commands_seconds += target_busy_seconds(loop->targets->pdata[i]);
 	json_object_update_new(
 		report->json, json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:f, s:f}", "baseline",
 					json_text(loop->baseline ? build_binary(loop->baseline->build, 0)->path : NULL),
@@ -210,7 +214,12 @@ static void report_profiles(const Loop *loop, bool stored, Report *report)
 void outcome_report_result(const Loop *loop, const Search *search, const Proof *proof, bool stored, Report *report)
 {
 	add_stage_table(loop, search, proof, report);
-	if (proof->winner)
+	if (proof->winner && !loop->targets)
+		report_line(report,
+			    "%s: built from pregenerated profiles. No workload has run, so neither its output nor its "
+			    "gain is checked.",
+			    proof->winner->label);
+	else if (proof->winner)
 		report_winner(proof, report);
 	else
 		report_line(report, "No gain was proven, so the result is the baseline.");
@@ -231,7 +240,8 @@ void outcome_report_result(const Loop *loop, const Search *search, const Proof *
 	// The baseline is the same file as itself.
 	const Estimate identity = { .verdict = VERDICT_EQUIVALENT, .ratio = 1, .low = 1, .high = 1 };
 	const Comparison *headline = proof->test ? proof->test : proof->train;
-	estimate_to_json(headline ? &headline->overall[0] : &identity, report->json);
+	const Estimate unknown = { .verdict = VERDICT_UNDECIDED, .ratio = NAN, .low = NAN, .high = NAN };
+	estimate_to_json(headline ? &headline->overall[0] : proof->winner ? &unknown : &identity, report->json);
 	json_object_update_new(report->json,
 			       json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "binary", json_text(paths->pdata[0]),
 					 "binaries", json_from_strings(paths), "library_path",

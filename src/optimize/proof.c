@@ -99,6 +99,11 @@ static Variant *build_sparing(Loop *loop, const Variant *variant, GError **error
 
 bool proof_run(Proof *proof, Loop *loop, const Search *search, GError **error)
 {
+	if (!loop->targets) {
+		proof->winner = search->leaders->len ? search->leaders->pdata[search->leaders->len - 1] : NULL;
+		return proof->winner ||
+		       fail(error, REHONE_ERROR_INPUT, "no stage could be built from %s", loop->project->pregenerated);
+	}
 	// The next to try is at the end.
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
 	g_ptr_array_extend(candidates, search->leaders, NULL, NULL);

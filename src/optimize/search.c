@@ -1,6 +1,7 @@
 #include "optimize/search.h"
 
 #include "base/progress.h"
+#include "optimize/saved.h"
 #include "optimize/variants.h"
 #include "project/profiles.h"
 
@@ -132,6 +133,15 @@ static void judge(Position *position, Variant *variant, StageResult *result)
 		position->tip = variant;
 }
 
+// A link that has dropped is no reason to drop a stage, and to go on.
+static bool can_reach_targets(const Loop *loop)
+{
+	for (guint i = 0; loop->targets && i < loop->targets->len; i++)
+		if (!target_is_reachable(loop->targets->pdata[i]))
+			return false;
+	return true;
+}
+
 static bool try_stage(Position *position, StageResult *result, GError **error)
 {
 	Loop *loop = position->loop;
@@ -139,8 +149,18 @@ static bool try_stage(Position *position, StageResult *result, GError **error)
 		result->problem = g_strdup("not tried: the budget was spent");
 		return true;
 	}
+	const char *name = result->stage->name;
+	if (!loop->targets && !result->stage->uses_profiles && loop->project->stages->len == 0 &&
+	    !saved_has_mark(loop, name)) {
+		result->problem = g_strdup("not tried: the run that saved the profiles did not keep it");
+		return true;
+	}
 	g_autoptr(GError) cause = NULL;
 	Variant *variant = make_variant(position, result, &cause);
+	if (variant && !loop->targets) {
+		take_the_lead(position, variant);
+		return true;
+	}
 	if (variant) {
 		timeline_step(loop->timeline, "measuring %s against %s", variant->label, position->best->label);
 		result->rival = position->best;
@@ -154,10 +174,11 @@ static bool try_stage(Position *position, StageResult *result, GError **error)
 
 	bool broke = !error_is(cause, REHONE_ERROR_CHECK);
 	result->problem = g_strdup(cause->message);
-	if (broke && (variant || result->stage->essential || error_is(cause, REHONE_ERROR_INTERRUPTED)))
+	if (broke && (variant || result->stage->essential || !can_reach_targets(loop) ||
+		      error_is(cause, REHONE_ERROR_INTERRUPTED)))
 		return fail_with(error, g_steal_pointer(&cause));
 	if (broke || result->step)
-		progress_warn("%s is dropped: %s", result->stage->name, cause->message);
+		progress_warn("%s is dropped: %s", name, cause->message);
 	if (broke && !position->search->failure)
 		position->search->failure = g_steal_pointer(&cause);
 	return true;
@@ -172,7 +193,7 @@ bool search_run(Search *search, Loop *loop, GError **error)
 	FOR_EACH(StageResult, result, search->results) {
 		if (result->tried && !try_stage(&position, result, error))
 			return false;
-		measured |= result->screening != NULL;
+		measured |= result->screening || (!loop->targets && result->effect);
 	}
 	// "No gain" would be a claim about something that was never measured.
 	return measured || !search->failure || fail_with(error, g_steal_pointer(&search->failure));

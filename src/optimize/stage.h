@@ -14,6 +14,8 @@ typedef struct {
 	Step *(*spare_untrained)(Loop *loop, const Step *step, GError **error);
 	// Its failure means that the workloads are wrong, and so ends the run.
 	bool essential;
+	// It is built from what the workloads did, and so can be from pregenerated profiles.
+	bool uses_profiles;
 } Stage;
 
 extern const Stage stage_pgo;

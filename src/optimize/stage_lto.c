@@ -64,7 +64,7 @@ static Step *prepare(Loop *loop, const Variant *base, unsigned attempt, GError *
 		g_autoptr(Step) step = step_with(loop, lto_flag(loop, base->build), choices->pdata[i]);
 		g_autoptr(Strings) flags = fields_get_all(link, RECORD_LINKER_FLAG);
 		strings_add_all(flags, strings_strv(step->link_flags));
-		if (linker_try(loop->compiler, flags, false, directory, NULL))
+		if (linker_try(loop->compiler, flags, directory, NULL))
 			return g_steal_pointer(&step);
 	}
 	if (attempt == 0)

@@ -2,6 +2,7 @@
 #include "base/progress.h"
 #include "builder/effect.h"
 #include "builder/link.h"
+#include "optimize/saved.h"
 #include "optimize/stage.h"
 #include "optimize/variants.h"
 #include "optimize/workloads.h"
@@ -55,18 +56,17 @@ static bool for_startup(const Loop *loop)
 	return loop->project->goal != GOAL_SPEED;
 }
 
-// Adds to @traces an array for each of @programs, with a Trace for each training workload.
+// @traces has an array for each of @programs, which gets a Trace for each training workload.
 static bool trace(const Loop *loop, const Variant *variant, const GPtrArray *programs, const char *directory,
 		  GPtrArray *traces, GError **error)
 {
 	g_autoptr(Tracing) tracing = tracing_new(directory);
-	FOR_EACH(const Program, program, programs) {
+	FOR_EACH(const Program, program, programs)
 		tracing_add_binary(tracing, program->binary, program->symbols, NULL, for_startup(loop));
-		g_ptr_array_add(traces, traces_new());
-	}
 	FOR_EACH(const Workload, workload, loop->project->train) {
 		progress_detail("%s", workload->name);
-		if (!tracing_run(tracing, loop->target, workload_logged_job(loop, variant, workload), NULL, error))
+		Job *job = workload_logged_job(loop, variant, workload, error);
+		if (!job || !tracing_run(tracing, loop_target(loop, workload), job, NULL, error))
 			return false;
 		for (guint i = 0; i < programs->len; i++) {
 			Trace *recorded = record_trace(tracing, i, programs->pdata[i]);
@@ -89,25 +89,43 @@ static bool write_orders(const Loop *loop, const Variant *variant, Step *step, G
 		g_ptr_array_add(programs, program);
 	}
 	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-	if (!trace(loop, variant, programs, step->folder, traces, error))
+	while (traces->len < programs->len)
+		g_ptr_array_add(traces, traces_new());
+	Machine machine = machine_for_file(build_binary(build, 0)->path);
+	if (loop->targets && (!trace(loop, variant, programs, step->folder, traces, error) ||
+			      !machine_of_target(loop->targets->pdata[0], &machine, error)))
 		return false;
 	for (guint i = 0; i < build->binary_count; i++) {
-		strings_addf(step->files, "%s" ORDER_SUFFIX, build_binary(build, i)->name);
+		const char *name = build_binary(build, i)->name;
+		if (loop->targets ? !saved_add_traces(loop, name, traces->pdata[i], error)
+				  : !saved_get_traces(loop, name, programs->pdata[i], traces->pdata[i], error))
+			return false;
+		strings_addf(step->files, "%s" ORDER_SUFFIX, name);
 		g_autofree char *path = g_build_filename(step->folder, step->files->pdata[i], NULL);
-		if (!stored_order_save(programs->pdata[i], traces->pdata[i], for_startup(loop), path, error))
+		if (!stored_order_save(programs->pdata[i], traces->pdata[i], &machine, for_startup(loop), path, error))
 			return false;
 	}
 	return true;
 }
 
+static bool runs_everywhere(const Loop *loop, const char *directory)
+{
+	g_autofree char *probe = g_build_filename(directory, LINKER_PROBE, NULL);
+	FOR_EACH(Target, target, loop->targets)
+		if (!target_run(target, job_new_words(STRV(probe)), NULL, NULL))
+			return false;
+	return saved_add_mark(loop, SAVED_PACKED_RELOCATIONS, NULL);
+}
+
 // The loader reads every relocation at each start, and packing makes the table some thirty times smaller. It needs
-// glibc 2.36 or later, so it is used only if a program linked that way runs here.
+// glibc 2.36 or Android 11, so it is used only if a program linked that way runs on the targets.
 static void pack_relocations(const Loop *loop, const Variant *variant, Step *step)
 {
 	static const char flag[] = "-Wl,-z,pack-relative-relocs";
 	g_autoptr(Strings) flags = fields_get_all(build_binary(variant->build, 0)->link, RECORD_LINKER_FLAG);
 	strings_add(flags, flag);
-	if (linker_try(loop->compiler, flags, true, step->folder, NULL))
+	if (linker_try(loop->compiler, flags, step->folder, NULL) &&
+	    (loop->targets ? runs_everywhere(loop, step->folder) : saved_has_mark(loop, SAVED_PACKED_RELOCATIONS)))
 		strings_add(step->link_flags, flag);
 }
 
@@ -140,4 +158,5 @@ const Stage stage_order = {
 	.name = "order",
 	.prepare = prepare,
 	.check = check,
+	.uses_profiles = true,
 };

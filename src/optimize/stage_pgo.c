@@ -24,10 +24,14 @@ static void add_clang_flags(Strings *flags, const char *const *wanted)
 // A static function is known by its file's name alone, which is the same in every checkout.
 #define CLANG_PORTABLE_NAMES "-mllvm", "-static-func-full-module-prefix=false"
 
-static Step *instrumentation(const Loop *loop, const char *raw)
+static Step *instrumentation(const Loop *loop, const char *raw, const char *app_directory)
 {
 	Step *step = step_new(stage_pgo.name, NULL);
-	g_autofree char *generate = g_strconcat("-fprofile-generate=", raw, NULL);
+	// An app never exits, so its counters are mapped onto the file: %c. That mode cannot write values.
+	g_autofree char *generate = g_strconcat("-fprofile-generate=", app_directory ? app_directory : raw,
+						app_directory ? "%c" : NULL, NULL);
+	if (app_directory)
+		add_clang_flags(step->compile_flags, STRV("-mllvm", "-runtime-counter-relocation"));
 	if (is_gcc(loop))
 		strings_add_all(step->compile_flags, STRV(generate, "-fprofile-update=prefer-atomic"));
 	else
@@ -79,29 +83,55 @@ static Step *spare_untrained(Loop *loop, const Step *step, GError **error)
 static bool check_runtime(const Loop *loop, const char *directory, GError **error)
 {
 	g_autoptr(Strings) flags = strings_from(STRV("-fprofile-generate"));
-	if (is_gcc(loop) || linker_try(loop->compiler, flags, false, directory, error))
+	if (is_gcc(loop) || linker_try(loop->compiler, flags, directory, error))
 		return true;
 	g_prefix_error(error, "%s cannot link an instrumented program. On Debian, install libclang-rt-%u-dev.\n",
 		       loop->compiler->version, loop->compiler->major);
 	return false;
 }
 
+// Leaves @directory NULL if no training workload is an app. The path is built into the library, so there can be one.
+static bool find_app_directory(const Loop *loop, char **directory, GError **error)
+{
+	FOR_EACH(const Workload, workload, loop->project->train) {
+		if (workload->apk && is_gcc(loop))
+			return fail(error, REHONE_ERROR_CHECK,
+				    "an app never exits, and only clang's profiles survive that");
+		g_autofree char *own =
+			workload->apk ? app_cache_directory(loop_target(loop, workload), &workload->app, error) : NULL;
+		if (workload->apk && !own)
+			return false;
+		if (own && *directory && !g_str_equal(own, *directory))
+			return fail(error, REHONE_ERROR_INPUT,
+				    "the training workloads are of more than one app. Train on one");
+		if (!*directory)
+			*directory = g_steal_pointer(&own);
+	}
+	return true;
+}
+
+static bool train(Loop *loop, Step *step, GError **error)
+{
+	g_autofree char *raw = g_build_filename(step->folder, "raw", NULL);
+	if (!loop->targets)
+		return training_run(loop, NULL, raw, NULL, step, error);
+	g_autofree char *app_directory = NULL;
+	if (!check_runtime(loop, step->folder, error) || !find_app_directory(loop, &app_directory, error))
+		return false;
+	g_autoptr(Step) instrument = instrumentation(loop, raw, app_directory);
+	g_autoptr(Manifest) recipe = variant_recipe(loop, loop->baseline);
+	g_ptr_array_add(recipe->steps, step_ref(instrument));
+	const Variant *instrumented = variant_build(loop, "instrumented", recipe, NULL, error);
+	if (instrumented)
+		timeline_step(loop->timeline, "training");
+	return instrumented && training_run(loop, instrumented, raw, app_directory, step, error);
+}
+
 static Step *prepare(Loop *loop, const Variant *base G_GNUC_UNUSED, unsigned attempt, GError **error)
 {
 	g_autofree char *folder = attempt == 0 ? loop_scratch(loop, stage_pgo.name, error) : NULL;
-	if (!folder || !check_runtime(loop, folder, error))
-		return NULL;
-	g_autofree char *raw = g_build_filename(folder, "raw", NULL);
-	g_autoptr(Step) instrument = instrumentation(loop, raw);
-	g_autoptr(Manifest) recipe = variant_recipe(loop, loop->baseline);
-	g_ptr_array_add(recipe->steps, step_ref(instrument));
-	Variant *instrumented = variant_build(loop, "instrumented", recipe, NULL, error);
-	if (!instrumented)
-		return NULL;
-
-	timeline_step(loop->timeline, "training");
-	g_autoptr(Step) step = step_new(stage_pgo.name, folder);
-	if (!training_run(loop, instrumented, raw, step, error))
+	g_autoptr(Step) step = folder ? step_new(stage_pgo.name, folder) : NULL;
+	if (!step || !train(loop, step, error))
 		return NULL;
 	add_use_flags(loop, step);
 	// With no test workload, nothing would show the harm to code that training did not reach.
@@ -120,4 +150,5 @@ const Stage stage_pgo = {
 	.check = check,
 	.spare_untrained = spare_untrained,
 	.essential = true,
+	.uses_profiles = true,
 };

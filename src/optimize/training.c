@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/tree.h"
 #include "builder/effect.h"
+#include "optimize/saved.h"
 #include "optimize/workloads.h"
 #include "pgo/gcov.h"
 #include "pgo/indexed.h"
@@ -26,6 +27,7 @@ typedef struct {
 	Loop *loop;
 	const Variant *variant;
 	const char *raw;
+	const char *app_directory; // Where an app writes its profile; NULL if there is no app.
 	Tracing *tracing;
 	GArray *inputs; // Input: what each workload wrote.
 	GArray *totals; // The sum of its counters.
@@ -98,17 +100,37 @@ static void warn_of_loss(const Training *training, const Workload *workload)
 		  workload->name, 100 * share, cause);
 }
 
+static Job *training_job(const Training *training, const Workload *workload, GError **error)
+{
+	const Target *target = loop_target(training->loop, workload);
+	Job *job = tree_reset(training->raw, error)
+			   ? workload_logged_job(training->loop, training->variant, workload, error)
+			   : NULL;
+	if (job && workload->apk) {
+		app_collect(target, job, training->app_directory, training->raw);
+	} else if (job && target_is_remote(target)) {
+		// The path that the program was built with is one of ours.
+		g_autofree char *top = target_path(target, "/");
+		strings_addf(job->fields, JOB_ENVIRONMENT "=GCOV_PREFIX=%s", top);
+		strings_addf(job->fields, JOB_ENVIRONMENT "=LLVM_PROFILE_FILE=%s/default_%%m.profraw", training->raw);
+		job_set(job, JOB_REMOVE, training->raw);
+		job_pull(job, training->raw);
+	}
+	return job;
+}
+
 // The tracer sees how each process ends. Where it cannot be used, training does without.
 static bool run_workload(const Training *training, const Workload *workload, Run *run, GError **error)
 {
-	const Loop *loop = training->loop;
-	if (!tree_reset(training->raw, error))
-		return false;
-	if (tracing_run(training->tracing, loop->target, workload_logged_job(loop, training->variant, workload), run,
-			NULL))
+	Target *target = loop_target(training->loop, workload);
+	g_autoptr(GError) cause = NULL;
+	Job *job = workload->apk ? NULL : training_job(training, workload, NULL);
+	if (job && tracing_run(training->tracing, target, job, run, &cause))
 		return true;
-	return tree_reset(training->raw, error) &&
-	       target_run(loop->target, workload_logged_job(loop, training->variant, workload), run, error);
+	if (cause && !target_is_reachable(target))
+		return fail_with(error, g_steal_pointer(&cause));
+	job = training_job(training, workload, error);
+	return job && target_run(target, job, run, error);
 }
 
 static bool has_profiles(const char *raw)
@@ -134,15 +156,28 @@ static bool total_of(const Loop *loop, const char *directory, guint64 *total, GE
 	return merge != NULL;
 }
 
-// Each binary's processes add to one file as they end, so a workload's profile is no larger for thousands of them.
-static bool train_on(const Training *training, const Workload *workload, GError **error)
+static bool gather(const Training *training, const Workload *workload, GError **error)
 {
 	Run run;
 	if (!run_workload(training, workload, &run, error))
 		return false;
+	if (!has_profiles(training->raw) && workload->apk)
+		return fail(error, REHONE_ERROR_FAILED,
+			    "workload %s wrote no profile to %s. Does the app load the library within its `wait`?",
+			    workload->name, training->app_directory);
 	if (!has_profiles(training->raw))
 		return fail_without_profile(training, workload, &run, error);
-	warn_of_loss(training, workload);
+	if (!workload->apk)
+		warn_of_loss(training, workload);
+	return saved_add_raw_profiles(training->loop, workload, training->raw, error);
+}
+
+// Each binary's processes add to one file as they end, so a workload's profile is no larger for thousands of them.
+static bool train_on(const Training *training, const Workload *workload, GError **error)
+{
+	if (training->variant ? !gather(training, workload, error)
+			      : !saved_get_raw_profiles(training->loop, workload, training->raw, error))
+		return false;
 	g_autofree char *kept = g_strdup_printf("%s-%u", training->raw, training->inputs->len + 1);
 	guint64 total;
 	if (!file_move(training->raw, kept, error) || !total_of(training->loop, kept, &total, error))
@@ -206,15 +241,16 @@ static bool watch_profile_writers(Tracing *tracing, const Artifact *artifact, GE
 	return symbols != NULL;
 }
 
-bool training_run(Loop *loop, const Variant *variant, const char *raw, Step *step, GError **error)
+bool training_run(Loop *loop, const Variant *variant, const char *raw, const char *app_directory, Step *step,
+		  GError **error)
 {
-	g_autoptr(Tracing) tracing = tracing_new(variant->session->directory);
-	FOR_EACH(const Artifact, artifact, variant->build->artifacts)
-		if (!watch_profile_writers(tracing, artifact, error))
+	g_autoptr(Tracing) tracing = variant ? tracing_new(variant->session->directory) : NULL;
+	for (guint i = 0; variant && i < variant->build->artifacts->len; i++)
+		if (!watch_profile_writers(tracing, build_binary(variant->build, i), error))
 			return false;
 	g_autoptr(GArray) inputs = inputs_new();
 	g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(guint64));
-	Training training = { loop, variant, raw, tracing, inputs, totals };
+	Training training = { loop, variant, raw, app_directory, tracing, inputs, totals };
 	FOR_EACH(const Workload, workload, loop->project->train) {
 		progress_detail("%s", workload->name);
 		if (!train_on(&training, workload, error))

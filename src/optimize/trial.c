@@ -68,9 +68,8 @@ static Sequential *test_of(const Trial *trial, guint workload, guint metric)
 	return trial->each->pdata[workload * trial->metric_count + metric];
 }
 
-static void score_last_round(const Trial *trial)
+static bool score_round(const Trial *trial, guint round, GError **error)
 {
-	guint round = rounds_count(trial->rounds) - 1;
 	for (guint m = 0; m < trial->metric_count; m++) {
 		const Metric *metric = trial->metrics[m];
 		double sum = 0;
@@ -80,12 +79,18 @@ static void score_last_round(const Trial *trial)
 			double log_ratio = sequential_log_ratio(
 				metric_value(metric, rounds_run(trial->rounds, round, w * SIDES + CANDIDATE)),
 				metric_value(metric, rounds_run(trial->rounds, round, w * SIDES + BASELINE)));
+			if (isnan(metric_value(metric, rounds_run(trial->rounds, round, w * SIDES))))
+				return fail(
+					error, REHONE_ERROR_FAILED,
+					"the %s of workload %s cannot be measured on its target. Choose another --goal",
+					metric->name, ((const Workload *)trial->workloads->pdata[w])->name);
 			sequential_add(test_of(trial, w, m), log_ratio);
 			sum += weight * log_ratio;
 			weights += weight;
 		}
 		sequential_add(trial->overall->pdata[m], sum / weights);
 	}
+	return true;
 }
 
 static bool has_verdicts(const Trial *trial)
@@ -135,9 +140,12 @@ static bool play(const Trial *trial, GError **error)
 	rounds_discard(trial->rounds);
 	g_autoptr(GTimer) timer = g_timer_new();
 	for (double shown = 0; !is_over(trial, g_timer_elapsed(timer, NULL));) {
-		if (!rounds_play(trial->rounds, 1, error))
+		guint round = rounds_count(trial->rounds);
+		if (!rounds_play(trial->rounds, rounds_worth_a_trip(trial->rounds), error))
 			return false;
-		score_last_round(trial);
+		for (; round < rounds_count(trial->rounds); round++)
+			if (!score_round(trial, round, error))
+				return false;
 		if (g_timer_elapsed(timer, NULL) > shown + 0.2) {
 			shown = g_timer_elapsed(timer, NULL);
 			progress_detail("round %u", rounds_count(trial->rounds));
@@ -181,12 +189,15 @@ static GPtrArray *tests_new(guint count, double alpha, double margin)
 Comparison *trial_run(const Loop *loop, const Variant *baseline, const Variant *candidate, const GPtrArray *workloads,
 		      const TrialRules *rules, GError **error)
 {
-	g_autofree guint *jobs = g_new(guint, (size_t)workloads->len * SIDES);
-	for (guint i = 0; i < workloads->len * SIDES; i++)
-		jobs[i] =
-			target_add(loop->target, workload_timed_job(loop, i % SIDES == CANDIDATE ? candidate : baseline,
-								    workloads->pdata[i / SIDES]));
-	g_autoptr(Rounds) rounds = rounds_new(loop->target, jobs, workloads->len * SIDES, SIDES);
+	g_autofree Posting *postings = g_new(Posting, (size_t)workloads->len * SIDES);
+	for (guint i = 0; i < workloads->len * SIDES; i++) {
+		const Workload *workload = workloads->pdata[i / SIDES];
+		Job *job = workload_timed_job(loop, i % SIDES == CANDIDATE ? candidate : baseline, workload, error);
+		if (!job)
+			return NULL;
+		postings[i] = (Posting){ loop_target(loop, workload), target_add(loop_target(loop, workload), job) };
+	}
+	g_autoptr(Rounds) rounds = rounds_new(postings, 1, workloads->len * SIDES, SIDES);
 	const Metric *const *judged = goal_metrics(loop->project->goal);
 	guint metric_count = judged[1] ? 2 : 1;
 	TrialRules shared = *rules;

@@ -1,6 +1,8 @@
 #include "optimize/workloads.h"
 
+#include "base/archive.h"
 #include "base/shell.h"
+#include "elf/binary.h"
 
 // Every variant gets the same $TMP, and paths of the same length: the size of the environment moves the stack.
 static char *scratch_path(const Loop *loop)
@@ -25,7 +27,8 @@ char *workload_path(const Loop *loop, const Variant *variant, const char *path)
 	return g_canonicalize_filename(expanded, loop->project->root);
 }
 
-static void set_environment(Job *job, const Variant *variant, const Workload *workload, const Strings *variables)
+static void set_environment(Job *job, const Target *target, const Variant *variant, const Workload *workload,
+			    const Strings *variables)
 {
 	// These would send the profile elsewhere.
 	static const char *const unset[] = { "LLVM_PROFILE_FILE", "GCOV_PREFIX", "GCOV_PREFIX_STRIP" };
@@ -40,7 +43,7 @@ static void set_environment(Job *job, const Variant *variant, const Workload *wo
 
 	g_autoptr(Strings) directories = strings_copy(variant->build->library_path);
 	const char *others = fields_get(settings, "LD_LIBRARY_PATH");
-	others = others ? others : g_getenv("LD_LIBRARY_PATH");
+	others = others || target_is_remote(target) ? others : g_getenv("LD_LIBRARY_PATH");
 	if (others && *others)
 		strings_add(directories, others);
 	g_autofree char *path = strings_join(directories, ":");
@@ -54,13 +57,36 @@ static Job *command_job(const Loop *loop, const Variant *variant, const Workload
 		g_strdup_printf("%sworkload %s (%s)", preparation ? "preparing " : "", workload->name, variant->label);
 	Job *job = job_new_shell(what, preparation ? workload->prepare : workload->command, strings_strv(variables));
 	job_set_directory(job, loop->project->root);
-	set_environment(job, variant, workload, variables);
+	set_environment(job, loop_target(loop, workload), variant, workload, variables);
+	if (loop->project->cpus)
+		job_set(job, JOB_CPUS, loop->project->cpus);
+	job_push(job, variant->build->run);
+	FOR_EACH(const Artifact, artifact, variant->build->artifacts)
+		job_push(job, artifact->path);
+	FOR_EACH_STRING(file, workload->files) {
+		g_autofree char *path = workload_path(loop, variant, file);
+		job_push(job, path);
+	}
 	return job;
 }
 
-static Job *workload_job(const Loop *loop, const Variant *variant, const Workload *workload)
+// It is a product of the build.
+static char *apk_of(const Loop *loop, const Variant *variant, const Workload *workload)
 {
-	Job *job = command_job(loop, variant, workload, false);
+	return shell_mentions(workload->apk, "OUT")
+		       ? workload_path(loop, variant, workload->apk)
+		       : g_canonicalize_filename(workload->apk, variant->session->products);
+}
+
+static Job *workload_job(const Loop *loop, const Variant *variant, const Workload *workload, AppRun how, GError **error)
+{
+	Target *target = loop_target(loop, workload);
+	g_autofree char *apk = workload->apk ? apk_of(loop, variant, workload) : NULL;
+	g_autofree char *what = g_strdup_printf("workload %s (%s)", workload->name, variant->label);
+	Job *job = apk ? app_job(target, &workload->app, apk, how, what, error)
+		       : command_job(loop, variant, workload, false);
+	if (!job)
+		return NULL;
 	job_set_number(job, JOB_EXIT_STATUS, (guint64)workload->exit_status);
 	g_autofree char *scratch = scratch_path(loop);
 	job_set(job, JOB_SCRATCH, scratch);
@@ -69,14 +95,15 @@ static Job *workload_job(const Loop *loop, const Variant *variant, const Workloa
 		job_set(job, JOB_REMOVE, path);
 	}
 	if (workload->prepare)
-		job_set_number(job, JOB_PREPARE, target_add(loop->target, command_job(loop, variant, workload, true)));
+		job_set_number(job, JOB_PREPARE, target_add(target, command_job(loop, variant, workload, true)));
 	return job;
 }
 
-Job *workload_timed_job(const Loop *loop, const Variant *variant, const Workload *workload)
+Job *workload_timed_job(const Loop *loop, const Variant *variant, const Workload *workload, GError **error)
 {
-	Job *job = workload_job(loop, variant, workload);
-	if (loop->project->goal != GOAL_STARTUP)
+	bool cold = loop->project->goal == GOAL_STARTUP;
+	Job *job = workload_job(loop, variant, workload, cold ? APP_EVICTED : APP_TIMED, error);
+	if (!cold || workload->apk)
 		return job;
 	job_set(job, JOB_EVICT, variant->build->run);
 	FOR_EACH(const Artifact, artifact, variant->build->artifacts)
@@ -90,9 +117,11 @@ char *workload_log(const Variant *variant, const Workload *workload, const char 
 	return g_strdup_printf("%s/%s.%s", variant->session->directory, name, stream);
 }
 
-Job *workload_logged_job(const Loop *loop, const Variant *variant, const Workload *workload)
+Job *workload_logged_job(const Loop *loop, const Variant *variant, const Workload *workload, GError **error)
 {
-	Job *job = workload_job(loop, variant, workload);
+	Job *job = workload_job(loop, variant, workload, APP_EXERCISED, error);
+	if (workload->apk)
+		return job;
 	static const char *const streams[] = { JOB_STDOUT, JOB_STDERR };
 	for (size_t i = 0; i < G_N_ELEMENTS(streams); i++) {
 		g_autofree char *log = workload_log(variant, workload, streams[i]);
@@ -100,7 +129,39 @@ Job *workload_logged_job(const Loop *loop, const Variant *variant, const Workloa
 		job_set(job, JOB_REMOVE, log);
 		job_set(job, streams[i], log);
 	}
+	FOR_EACH_STRING(output, workload->outputs) {
+		g_autofree char *path = workload_path(loop, variant, output);
+		job_pull(job, path);
+	}
 	FOR_EACH(const Artifact, artifact, variant->build->artifacts)
 		job_set(job, JOB_WATCH, artifact->path);
 	return job;
+}
+
+static char *code_hash_of_member(Archive *archive, const char *name)
+{
+	GByteArray *data = g_byte_array_new();
+	guint8 block[65536];
+	for (gssize size; (size = archive_read(archive, block, sizeof block, NULL)) > 0;)
+		g_byte_array_append(data, block, (guint)size);
+	g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(data);
+	g_autoptr(Binary) binary = binary_from_bytes(bytes, name);
+	return binary ? binary_code_hash(binary) : g_strdup("");
+}
+
+guint64 workload_packed_artifacts(const Loop *loop, const Variant *variant, const Workload *workload)
+{
+	g_autofree char *apk = apk_of(loop, variant, workload);
+	g_autoptr(Archive) archive = archive_open(apk, NULL);
+	g_autoptr(Strings) hashes = strings_new();
+	for (const char *name; archive && (name = archive_next(archive, NULL));)
+		if (g_str_has_suffix(name, ".so"))
+			g_ptr_array_add(hashes, code_hash_of_member(archive, name));
+	guint64 packed = 0;
+	for (guint i = 0; i < MIN(variant->build->artifacts->len, AGENT_MAX_WATCHES); i++) {
+		g_autoptr(Binary) binary = binary_open(build_binary(variant->build, i)->path, NULL);
+		g_autofree char *hash = binary ? binary_code_hash(binary) : NULL;
+		packed |= (guint64)(hash && strings_contain(hashes, hash)) << i;
+	}
+	return packed;
 }

@@ -1,13 +1,15 @@
-// Workloads as jobs for one variant.
+// Workloads as jobs for one variant, on the target that each workload has.
 #pragma once
 
 #include "optimize/loop.h"
 
 // For timing: its output is read and dropped, and for --goal startup each run is cold.
-Job *workload_timed_job(const Loop *loop, const Variant *variant, const Workload *workload);
+Job *workload_timed_job(const Loop *loop, const Variant *variant, const Workload *workload, GError **error);
 // For a single run that is looked at. Its output goes to workload_log(), and RUN_OPENED has a bit for each of the
 // variant's artifacts.
-Job *workload_logged_job(const Loop *loop, const Variant *variant, const Workload *workload);
+Job *workload_logged_job(const Loop *loop, const Variant *variant, const Workload *workload, GError **error);
+// For an app, the bits of RUN_OPENED: those artifacts that are in its APK.
+guint64 workload_packed_artifacts(const Loop *loop, const Variant *variant, const Workload *workload);
 // @stream is JOB_STDOUT or JOB_STDERR.
 char *workload_log(const Variant *variant, const Workload *workload, const char *stream);
 // The absolute form of a path in the workload's settings.

@@ -1,7 +1,7 @@
 // How a kernel brings a file into memory.
 #pragma once
 
-#include "base/error.h"
+#include "target/target.h"
 
 typedef struct {
 	guint64 page_size;
@@ -12,3 +12,5 @@ typedef struct {
 
 // This machine, with the read-ahead of the device that @path is on.
 Machine machine_for_file(const char *path);
+// With that of the device that its copies of our files are on.
+bool machine_of_target(Target *target, Machine *machine, GError **error);

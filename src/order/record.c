@@ -166,15 +166,50 @@ static bool save(const Tracing *tracing, const RecordOptions *options, const GPt
 		    options->output);
 }
 
+static bool run_traced(Tracing *tracing, Target *target, const RecordOptions *options, int *wait_status, GError **error)
+{
+	if (options->app.package) {
+		Job *job = app_job(target, &options->app, options->apk, APP_EXERCISED, "the app", error);
+		return job && tracing_run(tracing, target, job, NULL, error);
+	}
+	Job *job = job_new_words(options->command);
+	for (char **path = options->pushed; path && *path; path++)
+		job_push(job, *path);
+	return tracing_run_in_front(tracing, target, job, wait_status, error);
+}
+
+static bool pull_dumps(Target *target, const RecordOptions *options, GError **error)
+{
+	if (file_exists(options->output))
+		return fail(error, REHONE_ERROR_INPUT, "%s exists. Name a new directory for the dumps",
+			    options->output);
+	Job *job = app_job(target, &options->app, options->apk, APP_EXERCISED, "the app", error);
+	if (job)
+		app_collect(target, job, options->dumps, options->output);
+	if (!job || !target_run(target, job, NULL, error))
+		return false;
+	g_autoptr(Strings) names = tree_files(options->output);
+	if (names->len > 0)
+		progress_say("rehone: pulled %u dump%s into %s", names->len, text_plural(names->len), options->output);
+	return names->len > 0 ||
+	       (tree_remove(options->output, error) &&
+		fail(error, REHONE_ERROR_FAILED,
+		     "the app wrote nothing to %s. Is it instrumented, and --wait long enough?", options->dumps));
+}
+
 bool record_run(const RecordOptions *options, Report *report, int *wait_status, GError **error)
 {
-	g_autoptr(GPtrArray) programs = open_programs(options, error);
-	g_autofree char *directory = programs ? g_dir_make_tmp("rehone-XXXXXX", error) : NULL;
+	*wait_status = 0;
+	g_autoptr(GPtrArray) programs = options->dumps ? g_ptr_array_new() : open_programs(options, error);
+	g_autoptr(Target) target = programs ? target_open_only(&options->target, error) : NULL;
+	if (target && options->dumps)
+		return pull_dumps(target, options, error);
+	g_autofree char *directory = target ? g_dir_make_tmp("rehone-XXXXXX", error) : NULL;
 	if (!directory)
 		return false;
 	g_autoptr(Tracing) tracing = tracing_new(directory);
-	bool traced = plan(tracing, options, programs, error) &&
-		      tracing_run_in_front(tracing, options->command, wait_status, error);
+	bool traced =
+		plan(tracing, options, programs, error) && run_traced(tracing, target, options, wait_status, error);
 	tree_remove(directory, NULL);
 	return traced && save(tracing, options, programs, report, error);
 }

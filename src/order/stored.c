@@ -6,13 +6,12 @@
 // A stored order must give the same binary wherever it is linked, so it is derived for this machine, whichever it is.
 static const Machine typical_machine = { 4096, 64 << 10, 512 << 10, false };
 
-bool stored_order_save(const Program *program, const GPtrArray *traces, bool for_startup, const char *path,
-		       GError **error)
+bool stored_order_save(const Program *program, const GPtrArray *traces, const Machine *machine, bool for_startup,
+		       const char *path, GError **error)
 {
 	g_autoptr(Survey) survey = survey_new(program);
 	g_autoptr(GPtrArray) visits = visits_new(survey, traces, CLONES_NEVER);
-	Machine machine = machine_for_file(program->binary->path);
-	g_autoptr(CostModel) model = cost_model_new(program, &machine, true);
+	g_autoptr(CostModel) model = cost_model_new(program, machine, true);
 	g_autoptr(Layout) layout = layout_new(survey, for_startup ? layout_least_cost(survey, visits, model)
 								  : layout_first_touch(program, visits));
 	if (layout->code.traced == 0)

@@ -9,8 +9,8 @@
 #define LINK_MAP_SUFFIX ".map"
 
 // With @for_startup, the traced data is listed too, and the rest will be placed.
-bool stored_order_save(const Program *program, const GPtrArray *traces, bool for_startup, const char *path,
-		       GError **error);
+bool stored_order_save(const Program *program, const GPtrArray *traces, const Machine *machine, bool for_startup,
+		       const char *path, GError **error);
 // Writes the order in @path for the linker to a file at @prefix, from the first link's files at @first_prefix.
 // Returns the flags that apply it.
 Strings *stored_order_apply(const char *path, Linker linker, const char *first_prefix, const char *prefix,

@@ -1,6 +1,8 @@
 #include "profile/binary_cache.h"
 
 #include "base/text.h"
+#include "base/tree.h"
+#include "elf/apk.h"
 #include "profile/locate.h"
 #include "profile/perf/features.h"
 #include "profile/symbol_lists.h"
@@ -43,7 +45,7 @@ static bool keep_list(const Module *module, const char *directory, GError **erro
 	return !bytes || file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
-bool binary_cache_fill(const Recording *recording, const char *directory, GError **error)
+static bool keep_all(const Recording *recording, const char *directory, GError **error)
 {
 	g_autofree char *list_path = g_build_filename(directory, BUILD_ID_LIST, NULL);
 	g_autofree char *text = text_read(list_path, NULL);
@@ -59,4 +61,45 @@ bool binary_cache_fill(const Recording *recording, const char *directory, GError
 	strings_add(list, "");
 	g_autofree char *lines = strings_join(list, "\n");
 	return file_write_text(list_path, lines, error);
+}
+
+// Puts into @staging the files that were not found here. Returns whether there were any. One that the target does not
+// let us read is left out, and the report then says so.
+static bool fetch_missing(const Recording *recording, Target *target, const char *staging, GHashTable *tried)
+{
+	bool any = false;
+	FOR_EACH(Module, module, recording->modules) {
+		module_find_files(module);
+		const char *member = strstr(module->path, APK_SEPARATOR);
+		g_autofree char *source = module->anchor
+						  ? g_strdup("/proc/" KALLSYMS)
+						  : g_strndup(module->path, member ? (size_t)(member - module->path)
+										   : strlen(module->path));
+		if (!module->locations->len || module->code || source[0] != '/' ||
+		    (module->kind == MODULE_KERNEL && !module->anchor) || !g_hash_table_add(tried, g_strdup(source)))
+			continue;
+		g_autofree char *plain = g_canonicalize_filename(module->anchor ? KALLSYMS : source, "/");
+		g_autofree char *path = g_build_filename(staging, plain, NULL);
+		const char *original = target_original(target, source);
+		any |= original && file_exists(original) ? file_symlink(original, path, NULL)
+							 : target_pull(target, source, path, NULL);
+	}
+	return any;
+}
+
+// Each binary that is found may lead the unwinder on to others.
+Recording *binary_cache_fill(const char *path, Target *target, const char *directory, GError **error)
+{
+	g_autofree char *staging = path_temporary_beside(directory);
+	RecordingOptions options = { .symfs = (char *[]){ staging, NULL }, .stacks = true, .may_be_empty = true };
+	g_autoptr(GHashTable) tried = string_set_new();
+	g_autoptr(Recording) recording = NULL;
+	for (bool more = directory_create(staging, error); more;) {
+		g_clear_pointer(&recording, recording_free);
+		recording = recording_load(STRV(path), &options, error);
+		more = recording && target_is_remote(target) && fetch_missing(recording, target, staging, tried);
+	}
+	bool kept = recording && keep_all(recording, directory, error);
+	tree_remove(staging, NULL);
+	return kept ? g_steal_pointer(&recording) : NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/recording.h"
+#include "target/target.h"
 
-// Adds those that were found for @recording to @directory.
-bool binary_cache_fill(const Recording *recording, const char *directory, GError **error);
+// Adds to @directory those of the file at @path, which was recorded on @target, and returns what it holds.
+Recording *binary_cache_fill(const char *path, Target *target, const char *directory, GError **error);

@@ -14,6 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiler, profiler_free)
 const char *profiler_name(const Profiler *profiler);
 // Without their synonyms.
 Strings *profiler_hardware_events(Profiler *profiler, GError **error);
+// Fails if the kernel does not let it count.
+bool profiler_try(Profiler *profiler, GError **error);
 // Runs the options' command with our standard streams. Whether anything was recorded shows only in @path.
 bool profiler_record(Profiler *profiler, const RecorderOptions *options, const char *event, const char *path,
 		     int *exit_status, GError **error);

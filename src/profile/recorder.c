@@ -74,10 +74,8 @@ static bool record_event(Session *session, const char *event, int *exit_status, 
 	if (!directory_create(parent, error) ||
 	    !profiler_record(session->profiler, options, event, path, exit_status, error))
 		return false;
-	g_autoptr(Recording) recording =
-		recording_load(STRV(path), &(RecordingOptions){ .stacks = true, .may_be_empty = true }, NULL);
-	if (!recording || ((const Origin *)recording->origins->pdata[0])->file->data_end <=
-				  ((const Origin *)recording->origins->pdata[0])->file->data_start) {
+	g_autoptr(PerfFile) file = perf_file_open(path, NULL);
+	if (!file || file->data_end <= file->data_start) {
 		tree_remove(path, NULL);
 		return fail(error, REHONE_ERROR_FAILED,
 			    "%s could not record %s; its own words are above. Without root, it needs the sysctl "
@@ -86,7 +84,8 @@ static bool record_event(Session *session, const char *event, int *exit_status, 
 	}
 	strings_add(session->files, path);
 	g_autofree char *cache = g_build_filename(session->directory, BINARY_CACHE, NULL);
-	if (!binary_cache_fill(recording, cache, error))
+	g_autoptr(Recording) recording = binary_cache_fill(path, session->target, cache, error);
+	if (!recording)
 		return false;
 	// Standard output is the command's.
 	g_autoptr(Report) summary = report_new();
@@ -129,7 +128,7 @@ static bool record_events(Session *session, Report *report, int *exit_status, GE
 
 bool recorder_run(const RecorderOptions *options, Report *report, int *exit_status, GError **error)
 {
-	g_autoptr(Target) target = target_open(options->target, error);
+	g_autoptr(Target) target = target_open_only(&options->target, error);
 	g_autoptr(Profiler) profiler = target ? profiler_find(target, options->simpleperf, error) : NULL;
 	*exit_status = 0;
 	return profiler && record_events(&(Session){ .options = options, .target = target, .profiler = profiler },

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "report/report.h"
+#include "target/options.h"
 
 typedef struct {
 	const char *const *command;
-	char *target;
+	TargetOptions target;
+	char **pushed;
 	char **events;
 	gboolean all_events;
 	char *call_graph; // dwarf[,BYTES], fp or none.

@@ -5,10 +5,28 @@
 
 #include <math.h>
 
-static const char *const project_keys[] = { "build", "clean",  "binary", "run",	   "train", "test",
-					    "goal",  "stages", "budget", "target", NULL };
+static const char *const project_keys[] = { "build",
+					    "clean",
+					    "binary",
+					    "run",
+					    "train",
+					    "test",
+					    "goal",
+					    "stages",
+					    "budget",
+					    "target",
+					    "target-dir",
+					    "adb-path",
+					    "lock-clocks",
+					    "max-temperature",
+					    "cpu",
+					    "profile-save-dir",
+					    "pregenerated-profiles",
+					    NULL };
 static const char *const workload_keys[] = { "name", "command", "prepare", "outputs", "files",
-					     "env",  "weight",	"status",  NULL };
+					     "env",  "weight",	"status",  "app",     NULL };
+static const char *const app_keys[] = { "package",    "apk",	 "activity", "url",    "flags",
+					"flags-file", "forward", "wait",     "swipes", NULL };
 
 static bool read_variable(YamlFile *file, const char *name, yaml_node_t *node, void *environment, GError **error)
 {
@@ -37,9 +55,41 @@ static bool read_number(const YamlFile *file, const char *key, const yaml_node_t
 	return true;
 }
 
+static bool read_app_setting(YamlFile *file, const char *key, yaml_node_t *node, void *context, GError **error)
+{
+	Workload *workload = context;
+	App *app = &workload->app;
+	if (g_str_equal(key, "url") || g_str_equal(key, "forward")) {
+		g_autoptr(Strings) texts = strings_new();
+		bool read = yaml_texts(file, node, key, texts, error);
+		*(g_str_equal(key, "url") ? &app->urls : &app->forwards) =
+			texts->len ? g_strdupv((char **)strings_strv(texts)) : NULL;
+		return read;
+	}
+	const char *text = yaml_text(file, node, key, error);
+	if (text && g_str_equal(key, "swipes")) {
+		gint64 count = 0;
+		bool parsed = g_ascii_string_to_signed(text, 10, 0, 1000, &count, NULL);
+		app->swipes = (int)count;
+		return parsed || yaml_fail(file, node, error, "swipes '%s' is not a number from 0 to 1000", text);
+	}
+	char **setting = g_str_equal(key, "package")	? &app->package
+			 : g_str_equal(key, "apk")	? &workload->apk
+			 : g_str_equal(key, "activity") ? &app->activity
+			 : g_str_equal(key, "flags")	? &app->flags
+			 : g_str_equal(key, "wait")	? &app->wait
+							: &app->flags_file;
+	*setting = text ? g_strstrip(g_strdup(text)) : NULL;
+	return text != NULL;
+}
+
 static bool read_workload_setting(YamlFile *file, const char *key, yaml_node_t *node, void *context, GError **error)
 {
 	Workload *workload = context;
+	if (g_str_equal(key, "app"))
+		return yaml_each(file, node, app_keys, read_app_setting, workload, error) &&
+		       ((workload->app.package && workload->apk) ||
+			yaml_fail(file, node, error, "an app needs its package, and the apk that the build makes"));
 	if (g_str_equal(key, "env"))
 		return yaml_each(file, node, NULL, read_variable, workload->environment, error);
 	if (g_str_equal(key, "outputs") || g_str_equal(key, "files"))
@@ -68,7 +118,10 @@ static bool read_workloads(YamlFile *file, yaml_node_t *node, Project *project, 
 			    ? !yaml_each(file, item, workload_keys, read_workload_setting, workload, error)
 			    : !read_workload_setting(file, "command", item, workload, error))
 			return false;
-		if (workload->command[0] == '\0')
+		if (workload->app.package &&
+		    (*workload->command || workload->outputs->len || workload->environment->len))
+			return yaml_fail(file, item, error, "a workload with an app has no command, outputs or env");
+		if (!workload->app.package && workload->command[0] == '\0')
 			return yaml_fail(file, item, error, "this workload has no command");
 	}
 	return true;
@@ -82,6 +135,13 @@ static bool read_setting(YamlFile *file, const char *key, yaml_node_t *node, voi
 				      error);
 	if (g_str_equal(key, "binary"))
 		return yaml_texts(file, node, key, project->binaries, error);
+
+	if (g_str_equal(key, "target")) {
+		g_autoptr(Strings) names = strings_new();
+		bool read = yaml_texts(file, node, key, names, error);
+		project_set_targets(project, strings_strv(names));
+		return read;
+	}
 
 	g_autofree char *where = yaml_where(file, node, key);
 	if (g_str_equal(key, "stages")) {

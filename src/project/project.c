@@ -16,6 +16,12 @@ static void workload_free(void *pointer)
 	g_free(workload->name);
 	g_free(workload->command);
 	g_free(workload->prepare);
+	App *app = &workload->app;
+	char *const texts[] = { workload->apk, app->package, app->activity, app->flags, app->flags_file, app->wait };
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		g_free(texts[i]);
+	g_strfreev(app->urls);
+	g_strfreev(app->forwards);
 	g_ptr_array_unref(workload->outputs);
 	g_ptr_array_unref(workload->files);
 	g_ptr_array_unref(workload->environment);
@@ -43,7 +49,11 @@ void project_free(Project *project)
 	g_ptr_array_unref(project->train);
 	g_ptr_array_unref(project->test);
 	g_ptr_array_unref(project->stages);
-	g_free(project->target);
+	g_strfreev(project->target.names);
+	char *const texts[] = { project->target.directory, project->target.adb_path, project->cpus,
+				project->save_directory, project->pregenerated };
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		g_free(texts[i]);
 	g_free(project);
 }
 
@@ -91,13 +101,46 @@ bool project_set(Project *project, const char *key, const char *value, const cha
 	if (g_str_equal(key, "budget"))
 		return text_parse_seconds(value, where, &project->budget_seconds, error);
 
-	char **setting = g_str_equal(key, "build")   ? &project->build
-			 : g_str_equal(key, "clean") ? &project->clean
-			 : g_str_equal(key, "run")   ? &project->run
-						     : &project->target;
-	g_free(*setting);
-	*setting = g_strstrip(g_strdup(value));
-	return **setting || fail(error, REHONE_ERROR_INPUT, "%s is empty", where);
+	if (g_str_equal(key, "lock-clocks")) {
+		project->target.lock_clocks =
+			g_regex_match_simple("^(true|yes|on)$", value, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+		return project->target.lock_clocks ||
+		       g_regex_match_simple("^(false|no|off)$", value, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+		       fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not true or false", where, value);
+	}
+	if (g_str_equal(key, "max-temperature")) {
+		gint64 degrees = 0;
+		bool parsed = g_ascii_string_to_signed(value, 10, 1, 200, &degrees, NULL);
+		project->target.max_temperature = (int)degrees;
+		return parsed || fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not a whole number of degrees Celsius",
+				      where, value);
+	}
+	const struct {
+		const char *key;
+		char **text;
+	} settings[] = {
+		{ "build", &project->build },
+		{ "clean", &project->clean },
+		{ "run", &project->run },
+		{ "cpu", &project->cpus },
+		{ "target-dir", &project->target.directory },
+		{ "adb-path", &project->target.adb_path },
+		{ "profile-save-dir", &project->save_directory },
+		{ "pregenerated-profiles", &project->pregenerated },
+	};
+	size_t i = 0;
+	while (i + 1 < G_N_ELEMENTS(settings) && !g_str_equal(key, settings[i].key))
+		i++;
+	g_free(*settings[i].text);
+	*settings[i].text = g_strstrip(g_strdup(value));
+	return **settings[i].text ? job_check_cpus(project->cpus, where, error)
+				  : fail(error, REHONE_ERROR_INPUT, "%s is empty", where);
+}
+
+void project_set_targets(Project *project, const char *const *names)
+{
+	g_strfreev(project->target.names);
+	project->target.names = g_strdupv((char **)names);
 }
 
 bool project_uses_out(const Project *project)
@@ -142,6 +185,8 @@ static bool check_workload(const Project *project, const Workload *workload, GHa
 {
 	if (!g_hash_table_add(names, g_strdup(workload->name)))
 		return fail(error, REHONE_ERROR_INPUT, "two workloads are named %s. Rename one", workload->name);
+	if (workload->app.package)
+		return app_check(&workload->app, error);
 	if (workload->command[strspn(workload->command, " \t\n")] == '\0')
 		return fail(error, REHONE_ERROR_INPUT,
 			    "workload %s has no command. Put it in single quotes, so that your shell leaves $BIN alone",

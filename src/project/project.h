@@ -1,8 +1,7 @@
 // The settings of the project in the current directory.
 #pragma once
 
-#include "base/error.h"
-#include "base/lists.h"
+#include "target/app.h"
 
 #define PROJECT_FILE "rehone.yml"
 #define PROFILES_FOLDER "profiles"
@@ -22,6 +21,9 @@ typedef struct {
 	Strings *environment; // NAME=VALUE
 	double weight;
 	int exit_status;
+	// In place of a command, if it has a package:
+	App app;
+	char *apk;
 } Workload;
 
 // A setting that was not given is NULL, empty or 0.
@@ -36,7 +38,10 @@ typedef struct {
 	Goal goal;
 	Strings *stages;
 	double budget_seconds;
-	char *target;
+	TargetOptions target;
+	char *cpus;
+	char *save_directory;
+	char *pregenerated;
 } Project;
 
 Project *project_new(void);
@@ -45,9 +50,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
 // Adds to project->train or project->test a workload with the default name and weight.
 Workload *project_add_workload(Project *project, GPtrArray *workloads, const char *command);
-// Sets one of the settings that are plain text: build, clean, run, target, goal, stages or budget.
+// Sets one of the settings that are not lists, or stages.
 // @where names the option or the line in an error.
 bool project_set(Project *project, const char *key, const char *value, const char *where, GError **error);
+void project_set_targets(Project *project, const char *const *names);
 // Whether the build has a directory of its own, and so needs no copy of the sources.
 bool project_uses_out(const Project *project);
 // Checks the settings that a build needs.

@@ -7,7 +7,8 @@ Job *job_new(const char *what, const char *command, const char *const *argv)
 {
 	Job *job = g_new0(Job, 1);
 	job->fields = strings_new();
-	job->outputs = strings_new();
+	job->pushed = strings_new();
+	job->pulled = strings_new();
 	job->what = g_strdup(what);
 	job->command = g_strdup(command);
 	job_wrap(job, argv);
@@ -18,15 +19,25 @@ Job *job_new_shell(const char *what, const char *command, const char *const *var
 {
 	g_autoptr(Strings) argv = shell_argv(command, variables);
 	Job *job = job_new(what, command, strings_strv(argv));
+	job->is_users = true;
 	for (; variables && *variables; variables++)
 		job_set(job, JOB_ENVIRONMENT, *variables);
+	return job;
+}
+
+Job *job_new_words(const char *const *argv)
+{
+	g_autofree char *command = shell_join(argv);
+	Job *job = job_new("the command", command, argv);
+	job->is_users = true;
 	return job;
 }
 
 void job_free(Job *job)
 {
 	g_ptr_array_unref(job->fields);
-	g_ptr_array_unref(job->outputs);
+	g_ptr_array_unref(job->pushed);
+	g_ptr_array_unref(job->pulled);
 	g_free(job->what);
 	g_free(job->command);
 	g_free(job);
@@ -57,4 +68,22 @@ void job_wrap(Job *job, const char *const *prefix)
 {
 	for (int i = 0; prefix[i]; i++)
 		g_ptr_array_insert(job->fields, i, g_strconcat(JOB_ARGUMENT "=", prefix[i], NULL));
+}
+
+void job_push(Job *job, const char *path)
+{
+	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	strings_add_once(job->pushed, absolute);
+}
+
+void job_pull(Job *job, const char *path)
+{
+	strings_add_once(job->pulled, path);
+}
+
+bool job_check_cpus(const char *cpus, const char *where, GError **error)
+{
+	return !cpus ||
+	       g_regex_match_simple("^(big|little|[0-9]+(-[0-9]+)?(,[0-9]+(-[0-9]+)?)*)$", cpus, G_REGEX_RAW, 0) ||
+	       fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not big, little or a list such as 0,2-3", where, cpus);
 }

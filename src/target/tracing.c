@@ -2,7 +2,6 @@
 
 #include "base/fields.h"
 #include "base/files.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "elf/dynamic.h"
 
@@ -17,6 +16,7 @@ struct Tracing {
 	char *events_path;
 	Strings *plan;
 	GPtrArray *binaries;
+	guint machine;
 	// Of the last run:
 	GArray *lives;
 	Strings *files;
@@ -94,13 +94,14 @@ void tracing_add_binary(Tracing *tracing, const Binary *binary, const GArray *sy
 			continue;
 		// Code that runs from more than one segment leaves the tracer no one way to find the data.
 		with_data &= previous == 0 || address_less_offset == symbol->address - offset;
-		g_string_append_printf(offsets, "%" G_GINT64_MODIFIER "x ", offset);
+		g_string_append_printf(offsets, "%" G_GINT64_MODIFIER "x ", offset + symbol->thumb);
 		g_array_append_val(traced->sites, symbol->address);
 		address_less_offset = symbol->address - offset;
 		previous = offset;
 	}
 	g_autofree char *path = g_canonicalize_filename(binary->path, NULL);
 	fields_add(tracing->plan, PLAN_IMAGE, path);
+	tracing_expect_machine(tracing, binary->header.e_machine);
 	if (with_data && data.size > 0)
 		strings_addf(tracing->plan, PLAN_DATA "=%" G_GINT64_MODIFIER "x %" G_GINT64_MODIFIER "x",
 			     data.address - address_less_offset, data.address + data.size - address_less_offset);
@@ -113,6 +114,11 @@ void tracing_add_binary(Tracing *tracing, const Binary *binary, const GArray *sy
 void tracing_set(Tracing *tracing, const char *key, const char *value)
 {
 	fields_add(tracing->plan, key, value);
+}
+
+void tracing_expect_machine(Tracing *tracing, guint machine)
+{
+	tracing->machine = machine;
 }
 
 void tracing_mark_phase_at(Tracing *tracing, guint binary, guint64 address)
@@ -187,7 +193,25 @@ static bool read_event(Tracing *tracing, char *line)
 	return true;
 }
 
-static bool begin(Tracing *tracing, GError **error)
+// An app's tracer gets copies of the images, beside its plan.
+static bool write_plan(const Tracing *tracing, const Target *target, Job *job, Strings *images, GError **error)
+{
+	g_autoptr(Strings) plan = strings_new();
+	FOR_EACH_STRING(field, tracing->plan) {
+		const char *path = field_value(field, PLAN_IMAGE);
+		if (!path) {
+			strings_add(plan, field);
+			continue;
+		}
+		job_push(job, path);
+		g_ptr_array_add(images, target_path(target, path));
+		fields_add(plan, PLAN_IMAGE, job->attaches_tracer ? path_name(path) : images->pdata[images->len - 1]);
+	}
+	job_push(job, tracing->plan_path);
+	return fields_write(plan, tracing->plan_path, error);
+}
+
+static bool begin(Tracing *tracing, const Target *target, Job *job, GError **error)
 {
 	g_array_set_size(tracing->lives, 0);
 	g_ptr_array_set_size(tracing->files, 0);
@@ -197,13 +221,28 @@ static bool begin(Tracing *tracing, GError **error)
 		g_array_set_size(binary->activity.calls, 0);
 		g_array_set_size(binary->activity.touched, 0);
 	}
-	return fields_write(tracing->plan, tracing->plan_path, error) &&
-	       file_write_text(tracing->events_path, "", error);
+	g_autoptr(Strings) images = strings_new();
+	g_autofree char *tracer = target_tracer(target, tracing->machine, job, error);
+	g_autofree char *plan = target_path(target, tracing->plan_path);
+	g_autofree char *events = target_path(target, tracing->events_path);
+	if (!tracer || !write_plan(tracing, target, job, images, error) ||
+	    !file_write_text(tracing->events_path, "", error))
+		return false;
+	job_set(job, JOB_REMOVE, tracing->events_path);
+	job_pull(job, tracing->events_path);
+	g_autoptr(Strings) arguments = strings_from(STRV(tracer, plan, events));
+	strings_add_all(arguments, strings_strv(images));
+	if (job->attaches_tracer)
+		job_set_all(job, JOB_ARGUMENT, arguments);
+	else
+		job_wrap(job, STRV(tracer, AGENT_TRACE, plan, events));
+	return true;
 }
 
 static bool read_events(Tracing *tracing, GError **error)
 {
-	g_autofree char *events = text_read(tracing->events_path, error);
+	g_autofree char *events =
+		file_exists(tracing->events_path) ? text_read(tracing->events_path, error) : g_strdup("");
 	if (!events)
 		return false;
 	char *rest = events;
@@ -214,27 +253,30 @@ static bool read_events(Tracing *tracing, GError **error)
 	return true;
 }
 
+static bool check_done(const Tracing *tracing, const char *output, GError **error)
+{
+	g_autofree char *tail = output ? text_quote_tail(output, strlen(output)) : g_strdup("");
+	return tracing->done ||
+	       fail(error, REHONE_ERROR_FAILED, "the tracer has failed, so no trace is written%s", tail);
+}
+
 bool tracing_run(Tracing *tracing, Target *target, Job *job, Run *run, GError **error)
 {
 	g_autoptr(Job) owned = job;
-	job_wrap(job, STRV(target_agent(target), AGENT_TRACE, tracing->plan_path, tracing->events_path));
-	return begin(tracing, error) && target_run(target, g_steal_pointer(&owned), run, error) &&
-	       read_events(tracing, error);
+	Run unwanted;
+	run = run ? run : &unwanted;
+	return begin(tracing, target, job, error) && target_run(target, g_steal_pointer(&owned), run, error) &&
+	       read_events(tracing, error) && (!job->attaches_tracer || check_done(tracing, run->output, error));
 }
 
-bool tracing_run_in_front(Tracing *tracing, const char *const *argv, int *wait_status, GError **error)
+bool tracing_run_in_front(Tracing *tracing, Target *target, Job *job, int *wait_status, GError **error)
 {
-	g_autofree char *agent = process_find_companion(AGENT_NAME, error);
-	if (!agent)
-		return false;
-	g_autoptr(Strings) wrapped = strings_from(STRV(agent, AGENT_TRACE, tracing->plan_path, tracing->events_path));
-	strings_add_all(wrapped, argv);
+	g_autoptr(Job) owned = job;
 	const char *signal = fields_get(tracing->plan, PLAN_PHASE_SIGNAL);
-	return begin(tracing, error) &&
-	       process_run_in_front(strings_strv(wrapped), signal ? (int)g_ascii_strtoll(signal, NULL, 10) : 0,
-				    wait_status, error) &&
-	       read_events(tracing, error) &&
-	       (tracing->done || fail(error, REHONE_ERROR_FAILED, "the tracer has failed, so no trace is written"));
+	return begin(tracing, target, job, error) &&
+	       target_run_in_front(target, g_steal_pointer(&owned), signal ? (int)g_ascii_strtoll(signal, NULL, 10) : 0,
+				   wait_status, error) &&
+	       read_events(tracing, error) && check_done(tracing, NULL, error);
 }
 
 const GArray *tracing_lives(const Tracing *tracing)

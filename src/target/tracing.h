@@ -48,6 +48,8 @@ void tracing_add_binary(Tracing *tracing, const Binary *binary, const GArray *sy
 			bool with_data);
 // Sets one of the PLAN_* fields that is not about a binary.
 void tracing_set(Tracing *tracing, const char *key, const char *value);
+// The EM_* of the programs, for when no binary is added.
+void tracing_expect_machine(Tracing *tracing, guint machine);
 // Has the second phase start at the first call of the function at @address.
 void tracing_mark_phase_at(Tracing *tracing, guint binary, guint64 address);
 // Whether each binary has a breakpoint.
@@ -55,8 +57,8 @@ bool tracing_covers_all(const Tracing *tracing);
 
 // Takes ownership of @job, and runs it under the tracer.
 bool tracing_run(Tracing *tracing, Target *target, Job *job, Run *run, GError **error);
-// Runs @argv under the tracer on this machine, with our standard streams and our terminal.
-bool tracing_run_in_front(Tracing *tracing, const char *const *argv, int *wait_status, GError **error);
+// The same as target_run_in_front() does.
+bool tracing_run_in_front(Tracing *tracing, Target *target, Job *job, int *wait_status, GError **error);
 
 // Of the last run:
 const GArray *tracing_lives(const Tracing *tracing);

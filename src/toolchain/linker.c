@@ -20,7 +20,7 @@ bool linker_identify(const char *const *driver, Linker *linker, GError **error)
 	return true;
 }
 
-bool linker_try(const Compiler *compiler, const Strings *flags, bool run, const char *directory, GError **error)
+bool linker_try(const Compiler *compiler, const Strings *flags, const char *directory, GError **error)
 {
 	// The table needs a relocation.
 	static const char source[] = "static int zero;\n"
@@ -28,11 +28,11 @@ bool linker_try(const Compiler *compiler, const Strings *flags, bool run, const 
 				     "int main(void) { return *table[0]; }\n";
 	g_autofree char *path = g_build_filename(directory, "probe.c", NULL);
 	// Linkers only warn of a -z keyword that they do not know.
-	g_autoptr(Strings) arguments = strings_from(STRV("-x", "c", "probe.c", "-o", "probe", "-Wl,--fatal-warnings"));
+	g_autoptr(Strings) arguments =
+		strings_from(STRV("-x", "c", "probe.c", "-o", LINKER_PROBE, "-Wl,--fatal-warnings"));
 	strings_add_all(arguments, strings_strv(flags));
 	if (!file_write_text(path, source, error))
 		return false;
 	g_autofree char *built = compiler_run(compiler, directory, strings_strv(arguments), error);
-	g_autofree char *ran = built && run ? process_capture(STRV("./probe"), directory, error) : NULL;
-	return run ? ran != NULL : built != NULL;
+	return built != NULL;
 }

@@ -12,6 +12,6 @@ typedef enum {
 
 // @driver is a compiler with the flags that choose its target and its linker.
 bool linker_identify(const char *const *driver, Linker *linker, GError **error);
-
-// Builds a small program in @directory with @flags, and runs it if @run. Fails with the tools' own words.
-bool linker_try(const Compiler *compiler, const Strings *flags, bool run, const char *directory, GError **error);
+// Links a small program with @flags, as LINKER_PROBE in @directory.
+bool linker_try(const Compiler *compiler, const Strings *flags, const char *directory, GError **error);
+#define LINKER_PROBE "probe"

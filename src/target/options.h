@@ -1,0 +1,13 @@
+// Where commands are to run, and under what conditions. docs/targets.md explains each.
+#pragma once
+
+#include <glib.h>
+
+// A text that was not given is NULL, and a number 0.
+typedef struct {
+	char **names;
+	char *directory;
+	char *adb_path;
+	gboolean lock_clocks;
+	int max_temperature;
+} TargetOptions;

@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# A real sshd, and a real adb server with stand-in devices. All listen on loopback, and end with the calling shell.
+# $HERE is a directory for their files.
+
+servers=()
+stop_servers() {
+	kill "${servers[@]}" 2>/dev/null || true
+}
+trap stop_servers EXIT
+
+# Installing Debian's package would start a server for the whole network.
+find_sshd() {
+	command -v /usr/sbin/sshd || echo "$TESTS/../build/sshd/usr/sbin/sshd"
+}
+
+# Then `ssh box` leads there, as does `ssh slow-box` through $DELAY in each direction.
+start_sshd() {
+	local directory=$HERE/ssh port
+	mkdir -p "$directory/bin"
+	[ "$(id -u)" != 0 ] || mkdir -p /run/sshd
+	ssh-keygen -q -t ed25519 -N '' -f "$directory/host"
+	ssh-keygen -q -t ed25519 -N '' -f "$directory/user"
+	printf '%s\n' 'ListenAddress 127.0.0.1' "HostKey $directory/host" "AuthorizedKeysFile $directory/user.pub" 'PidFile none' \
+		'StrictModes no' 'UsePAM no' 'PasswordAuthentication no' 'KbdInteractiveAuthentication no' \
+		"SetEnv HOME=$directory XDG_CACHE_HOME=$directory/cache" >"$directory/sshd_config"
+	# A port that is taken ends it at once.
+	until grep -qs 'Server listening' "$directory/log"; do
+		if [ -z "${port:-}" ] || ! kill -0 $! 2>/dev/null; then
+			port=$((20000 + RANDOM % 12000))
+			"$(realpath "$(find_sshd)")" -D -f "$directory/sshd_config" -p $port -E "$directory/log" &
+			servers+=($!)
+		fi
+		sleep 0.05
+	done
+	printf '%s\n' 'Host slow-box' "ProxyCommand sh -c '${DELAY:-cat} | bash -c \"exec 3<>/dev/tcp/127.0.0.1/$port; cat <&3 & cat >&3\" | ${DELAY:-cat}'" \
+		'Host box slow-box' 'HostName 127.0.0.1' "Port $port" "IdentityFile $directory/user" 'IdentitiesOnly yes' 'BatchMode yes' \
+		"UserKnownHostsFile $directory/known" 'HostKeyAlias box' >"$directory/config"
+	echo "box $(<"$directory/host.pub")" >"$directory/known"
+	printf '#!/bin/sh\nexec /usr/bin/ssh -F %q "$@"\n' "$directory/config" >"$directory/bin/ssh"
+	chmod +x "$directory/bin/ssh"
+	PATH=$directory/bin:$PATH
+}
+
+start_adb() {
+	export HOME=$HERE TMPDIR=$HERE ADB_USB=0 ADB_MDNS=0 ADB_EMU=0 ADB_LOCAL_TRANSPORT_MAX_PORT=0
+	export ADB_SERVER_SOCKET=localabstract:rehone-test-$$-$RANDOM
+	unset ANDROID_SERIAL
+	adb -L "$ADB_SERVER_SOCKET" server nodaemon &>"$HERE/adb.log" &
+	servers+=($!)
+	until grep -q "@${ADB_SERVER_SOCKET#*:}$" /proc/net/unix; do sleep 0.05; done
+	gcc -D_GNU_SOURCE -O1 "$TESTS/fixtures/adb_device.c" -o "$HERE/adb_device"
+}
+
+# Starts apps as Android does: not as children of `am`.
+zygote() {
+	local package
+	while read -r package; do
+		(exec -a "$package" "$HERE/app_process") &
+		echo $! >"pid-$package"
+	done <>zygote
+}
+
+# start_device MODE [PREFIX]: sets $SERIAL and $DEVICE. PREFIX is shell text to put before each of its commands.
+start_device() {
+	local tool
+	DEVICE=$(mktemp -d "$HERE/device.XXX")
+	mkdir "$DEVICE"/{bin,tmp}
+	mkfifo "$DEVICE/zygote"
+	for tool in am pm getprop run-as dumpsys pidof wm input; do ln -s "$TESTS/fixtures/android" "$DEVICE/bin/$tool"; done
+	# shellcheck disable=SC2016 # For the device's shell.
+	printf '#!/bin/sh\nexport DEVICE=%q\nPATH=$DEVICE/bin:$PATH\nexec %s sh "$@"\n' "$DEVICE" "${2:-}" >"$DEVICE/shell"
+	chmod +x "$DEVICE/shell"
+	(cd "$DEVICE" && exec "$HERE/adb_device" "$1" "$DEVICE/shell" >port) &
+	servers+=($!)
+	DEVICE_PID=$!
+	(cd "$DEVICE" && zygote) &>/dev/null &
+	servers+=($!)
+	until [ -s "$DEVICE/port" ]; do sleep 0.02; done
+	SERIAL=127.0.0.1:$(<"$DEVICE/port")
+	adb connect "$SERIAL" >&2
+	export SERIAL DEVICE_PID
+}
