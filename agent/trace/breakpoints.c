@@ -109,12 +109,10 @@ static const Mapping *mapping_at(const Process *process, uint64_t address)
 	return NULL;
 }
 
-bool breakpoints_find_hit(const Thread *thread, Hit *hit)
+static bool find_site(const Thread *thread, Hit *hit)
 {
-	siginfo_t cause;
 	Registers registers;
-	if (ptrace(PTRACE_GETSIGINFO, thread->tid, 0, &cause) != 0 || cause.si_code != ARCH_BREAKPOINT_CODE ||
-	    !thread_get_registers(thread, &registers))
+	if (!thread_get_registers(thread, &registers))
 		return false;
 	uint64_t address = REGISTER_PC(registers) - ARCH_PC_PAST_BREAKPOINT;
 	const Mapping *mapping = mapping_at(thread->process, address);
@@ -128,6 +126,23 @@ bool breakpoints_find_hit(const Thread *thread, Hit *hit)
 
 	REGISTER_PC(registers) = (Word)address;
 	*hit = (Hit){ image, site, registers };
+	return true;
+}
+
+bool breakpoints_find_hit(const Thread *thread, Hit *hit)
+{
+	siginfo_t cause;
+	return ptrace(PTRACE_GETSIGINFO, thread->tid, 0, &cause) == 0 && cause.si_code == ARCH_BREAKPOINT_CODE &&
+	       find_site(thread, hit);
+}
+
+bool breakpoints_was_late(Thread *thread)
+{
+	Hit hit;
+	// A second one at the same place is the program's own.
+	if (!ARCH_THUMB_BIT || !find_site(thread, &hit) || thread->late_address == REGISTER_PC(hit.registers))
+		return false;
+	thread->late_address = REGISTER_PC(hit.registers);
 	return true;
 }
 

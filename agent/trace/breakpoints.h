@@ -18,5 +18,8 @@ typedef struct {
 
 // Whether the SIGTRAP that stopped @thread is from one of ours.
 bool breakpoints_find_hit(const Thread *thread, Hit *hit);
+// Whether the SIGILL that stopped @thread is from one of ours. Arm's is an undefined instruction, which the kernel
+// reads again to recognise, and by then another thread's hit may have removed it.
+bool breakpoints_was_late(Thread *thread);
 // Records the hit, removes the breakpoint and rewinds the thread.
 void breakpoints_remove(const Thread *thread, const Hit *hit);

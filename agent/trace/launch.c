@@ -31,6 +31,9 @@ static void install_filter(const Plan *plan)
 		STOP_AT(SYS_rt_sigaction, plan->guard_signals),
 		STOP_AT(SYS_rt_sigprocmask, plan->guard_signals),
 		STOP_AT(SYS_rt_sigreturn, plan->guard_signals),
+#ifdef SYS_sigreturn
+		STOP_AT(SYS_sigreturn, plan->guard_signals),
+#endif
 		STOP_AT(SYS_execve, plan->guard_signals),
 		STOP_AT(SYS_execveat, plan->guard_signals),
 		STOP_AT(SYS_sched_getaffinity, plan->guard_signals),

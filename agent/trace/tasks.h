@@ -50,6 +50,7 @@ typedef struct {
 	pid_t tid;
 	Process *process;
 	bool trap_blocked;
+	uint64_t late_address; // See breakpoints_was_late().
 	enum {
 		SYSCALL_NONE,
 		SYSCALL_IGNORED,

@@ -103,6 +103,9 @@ static bool on_syscall_entry(const Plan *plan, Thread *thread)
 		return REGISTER_ARGUMENT2(thread->syscall) & PROT_EXEC;
 	case SYS_rt_sigprocmask:
 	case SYS_rt_sigreturn:
+#ifdef SYS_sigreturn
+	case SYS_sigreturn:
+#endif
 		return true;
 	default:
 		core_release(process);
@@ -163,6 +166,8 @@ static void on_signal(const Plan *plan, Thread *thread, int signal)
 	} else if (signal == SIGTRAP && breakpoints_find_hit(thread, &hit)) {
 		if (on_hit(plan, thread, &hit))
 			resume(thread->tid, 0);
+	} else if (signal == SIGILL && breakpoints_was_late(thread)) {
+		resume(thread->tid, 0);
 	} else if (signal == plan->phase_signal && !phase_note_signal(thread, signal)) {
 		resume(thread->tid, 0);
 	} else {

@@ -101,6 +101,7 @@ static bool run_report(Call *call, GError **error)
 	options.top = (guint)MAX(top, 0);
 	options.with_json = call->json_path;
 	reading.stacks = breakdown_needs_stacks(&options);
+	reading.each_thread = grouping == BY_THREAD || grouping == BY_PROCESS;
 	g_autoptr(Recording) recording = load_operands(call, &reading, error);
 	return recording && breakdown_write(recording, &options, call->report, error);
 }
@@ -198,6 +199,7 @@ static bool run_export(Call *call, GError **error)
 	int chosen = FLAME_GRAPH;
 	bool parsed = cli_parse(call, entries, error) && cli_require(output, "-o FILE", error) &&
 		      cli_choose(format, "--format", STRV("folded", "pprof", "flamegraph"), &chosen, error);
+	reading.each_thread = chosen == PPROF;
 	g_autoptr(Recording) recording = parsed ? load_operands(call, &reading, error) : NULL;
 	if (!recording)
 		return false;

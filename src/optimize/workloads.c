@@ -10,19 +10,24 @@ static char *scratch_path(const Loop *loop)
 	return workspace_path(loop->workspace, WORKSPACE_WORK, "tmp");
 }
 
-static Strings *variables_for(const Loop *loop, const Variant *variant)
+// With the paths that they have on @target or, if that is NULL, here.
+static Strings *variables_for(const Loop *loop, const Variant *variant, const Target *target)
 {
 	g_autofree char *scratch = scratch_path(loop);
+	const char *const paths[][2] = { { "BIN", variant->build->run },
+					 { "OUT", variant->session->products },
+					 { "TMP", scratch } };
 	Strings *variables = strings_new();
-	strings_addf(variables, "BIN=%s", variant->build->run);
-	strings_addf(variables, "OUT=%s", variant->session->products);
-	strings_addf(variables, "TMP=%s", scratch);
+	for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+		g_autofree char *path = target ? target_path(target, paths[i][1]) : g_strdup(paths[i][1]);
+		fields_add(variables, paths[i][0], path);
+	}
 	return variables;
 }
 
 char *workload_path(const Loop *loop, const Variant *variant, const char *path)
 {
-	g_autoptr(Strings) variables = variables_for(loop, variant);
+	g_autoptr(Strings) variables = variables_for(loop, variant, NULL);
 	g_autofree char *expanded = shell_expand(path, strings_strv(variables));
 	return g_canonicalize_filename(expanded, loop->project->root);
 }
@@ -52,7 +57,7 @@ static void set_environment(Job *job, const Target *target, const Variant *varia
 
 static Job *command_job(const Loop *loop, const Variant *variant, const Workload *workload, bool preparation)
 {
-	g_autoptr(Strings) variables = variables_for(loop, variant);
+	g_autoptr(Strings) variables = variables_for(loop, variant, loop_target(loop, workload));
 	g_autofree char *what =
 		g_strdup_printf("%sworkload %s (%s)", preparation ? "preparing " : "", workload->name, variant->label);
 	Job *job = job_new_shell(what, preparation ? workload->prepare : workload->command, strings_strv(variables));

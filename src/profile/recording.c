@@ -173,7 +173,7 @@ Recording *recording_load(const char *const *paths, const RecordingOptions *opti
 			return NULL;
 		Origin *origin = origin_new(file, options->symfs, options->kallsyms);
 		g_ptr_array_add(recording->origins, origin);
-		if (!sampling_read(recording, origin, filter, options->stacks, error))
+		if (!sampling_read(recording, origin, filter, options, error))
 			return NULL;
 	}
 	for (guint i = recording->events->len; i-- > 0;)

@@ -55,6 +55,7 @@ typedef struct {
 	char *tids;
 	char *cpus;
 	bool stacks; // Without it, a stack is only its innermost frame.
+	bool each_thread; // Without it, the first thread of a name stands for all, so that their stacks are kept once.
 	bool may_be_empty;
 } RecordingOptions;
 

@@ -37,6 +37,7 @@ typedef struct {
 	StackReader *stacks;
 	Filter *filter;
 	bool with_stacks;
+	GHashTable *namesakes; // From a name to the thread that stands for it; NULL if each stands for itself.
 	// For each attribute, then again for each as a derived event. NULL if it is filtered out.
 	Event **events;
 	Event *elapsed;
@@ -135,8 +136,13 @@ static const RecentThread *find_thread(Sampler *sampler, const PerfSample *sampl
 	if (moment->tid != sample->tid || moment->pid != sample->pid || sample->time < moment->from ||
 	    sample->time >= moment->until) {
 		recent->moment = history_moment(sampler->history, sample->pid, sample->tid, sample->time);
-		recent->passes = filter_passes_thread(
-			sampler->filter, &g_array_index(sampler->recording->threads, Thread, moment->thread));
+		const Thread *thread = &g_array_index(sampler->recording->threads, Thread, moment->thread);
+		recent->passes = filter_passes_thread(sampler->filter, thread);
+		void *first;
+		if (sampler->namesakes && g_hash_table_lookup_extended(sampler->namesakes, thread->name, NULL, &first))
+			recent->moment.thread = GPOINTER_TO_UINT(first);
+		else if (sampler->namesakes)
+			g_hash_table_insert(sampler->namesakes, thread->name, GUINT_TO_POINTER(moment->thread));
 	}
 	return recent;
 }
@@ -166,7 +172,8 @@ static bool take_sample(PerfRecord *record, void *context)
 	return true;
 }
 
-bool sampling_read(Recording *recording, const Origin *origin, Filter *filter, bool stacks, GError **error)
+bool sampling_read(Recording *recording, const Origin *origin, Filter *filter, const RecordingOptions *options,
+		   GError **error)
 {
 	g_autoptr(History) history = history_read(recording, origin, error);
 	if (!history)
@@ -174,13 +181,15 @@ bool sampling_read(Recording *recording, const Origin *origin, Filter *filter, b
 	g_autoptr(StackReader) reader = stack_reader_new(recording, history, origin->file);
 	g_autofree guint64 *counts = g_new0(guint64, origin->file->event_ids.count);
 	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Pending));
+	g_autoptr(GHashTable) namesakes = options->each_thread ? NULL : g_hash_table_new(g_str_hash, g_str_equal);
 	g_autofree Sampler *sampler = g_new0(Sampler, 1);
 	sampler->recording = recording;
 	sampler->file = origin->file;
 	sampler->history = history;
 	sampler->stacks = reader;
 	sampler->filter = filter;
-	sampler->with_stacks = stacks;
+	sampler->with_stacks = options->stacks;
+	sampler->namesakes = namesakes;
 	sampler->counts = counts;
 	sampler->pending = pending;
 	find_events(sampler);

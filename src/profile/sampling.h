@@ -3,4 +3,5 @@
 
 #include "profile/filter.h"
 
-bool sampling_read(Recording *recording, const Origin *origin, Filter *filter, bool stacks, GError **error);
+bool sampling_read(Recording *recording, const Origin *origin, Filter *filter, const RecordingOptions *options,
+		   GError **error);

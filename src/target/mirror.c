@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "base/tree.h"
 
 #include <fcntl.h>
@@ -68,6 +69,11 @@ char *mirror_rewrite(const Mirror *mirror, const char *text)
 		g_string_append_c(rewritten, *at);
 	}
 	return g_string_free(rewritten, FALSE);
+}
+
+char *mirror_restore(const Mirror *mirror, const char *text)
+{
+	return text_replace(text, mirror->prefix, "");
 }
 
 // Returns false if the target has @path as it is now. Takes ownership of @stamp.

@@ -18,6 +18,9 @@ const char *mirror_original(const Mirror *mirror, const char *path);
 // @text with each path below our current directory changed to that of its copy.
 char *mirror_rewrite(const Mirror *mirror, const char *text);
 
+// The other way, for every copy's path in @text.
+char *mirror_restore(const Mirror *mirror, const char *text);
+
 // These take effect with the next mirror_send(). The first takes a file or a tree.
 bool mirror_add(Mirror *mirror, const char *path, GError **error);
 void mirror_add_directory(Mirror *mirror, const char *path);

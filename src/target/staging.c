@@ -11,9 +11,12 @@ static bool is_file_of_ours(const char *stream)
 	return stream && stream[0] != '&' && !g_str_has_prefix(stream, "/dev/");
 }
 
-static void find_needs(Job *job, Strings *library_directories)
+static void find_needs(const Mirror *mirror, Job *job, Strings *library_directories)
 {
-	g_autoptr(Strings) environment = fields_get_all(job->fields, JOB_ENVIRONMENT);
+	g_autoptr(Strings) environment = strings_new();
+	FOR_EACH_STRING(field, job->fields)
+		if (field_value(field, JOB_ENVIRONMENT))
+			g_ptr_array_add(environment, mirror_restore(mirror, field_value(field, JOB_ENVIRONMENT)));
 	const char *input = fields_get(job->fields, JOB_STDIN);
 	if (is_file_of_ours(input))
 		job_push(job, input);
@@ -54,7 +57,7 @@ static void add_library_path(const Mirror *mirror, const Strings *directories, S
 Strings *staging_fields(Mirror *mirror, Job *job, GError **error)
 {
 	g_autoptr(Strings) library_directories = strings_new();
-	find_needs(job, library_directories);
+	find_needs(mirror, job, library_directories);
 	FOR_EACH_STRING(path, job->pushed)
 		if (!mirror_add(mirror, path, error))
 			return NULL;

@@ -258,3 +258,19 @@ test_forbidden_ptrace_names_the_setting() {
 	ASAN_OPTIONS=detect_leaks=0 exits 3 ./no_ptrace rehone order trace -o trace -- ./app
 	says 'ptrace is forbidden.*kernel.yama.ptrace_scope'
 }
+
+test_orders_for_other_architectures() {
+	local triple
+	for i in $(seq 40); do echo "int f$i(int x) { return x * $i; }"; done >all.c
+	printf '%s\n' f30 f7 f19 >names
+	for triple in i686-linux-android21 mipsel-linux-gnu mips64-linux-gnuabi64 thumbv7a-linux-androideabi21 aarch64-linux-android21; do
+		local link=(clang-19 "--target=$triple" -O1 -ffunction-sections -fPIC -shared -nostdlib -fuse-ld=lld-19 all.c -o lib.so)
+		"${link[@]}"
+		ends 0 order generate --binary lib.so -o order names
+		ends 1 order verify --binary lib.so order
+		"${link[@]}" -Wl,--symbol-ordering-file=order
+		same "$(llvm-nm-19 -n lib.so | awk '$2 == "T" { print $3 }' | sed -n 1,3p | xargs)" 'f30 f7 f19'
+		ends 0 order verify --binary lib.so order
+		ends 0 order patch --binary lib.so -o patched <(echo f7.isra.0) && grep -qx f7 patched
+	done
+}

@@ -201,17 +201,17 @@ check_optimize() {
 	echo more >more
 	# The target has no recipe to tell the variants apart by.
 	echo '"$1" sum 2000; case $1 in */00/*) sleep 0.03 ;; esac' >slow-without
-	ends 0 optimize --build "make CC=$1" --binary app --profile-save-dir "$HERE/saved" "${@:2}"
+	ends 0 optimize --build "$1" --binary app --profile-save-dir "$HERE/saved" "${@:2}"
 	holds '.verdict == "faster" and .stages[0].kept and (.stages[-1].reason | contains("100% of the ordered code in place"))'
 	reason pgo '100% of the profile'
 }
 
 test_optimize_over_ssh_and_then_without_it() {
 	reach ssh
-	check_optimize gcc --stages pgo,order "${target[@]}"
+	check_optimize make --stages pgo,order "${target[@]}"
 	stop_servers
 	rm -r profiles
-	ends 0 optimize --build 'make CC=gcc' --binary app --pregenerated-profiles "$HERE/saved" "${target[@]}"
+	ends 0 optimize --build make --binary app --pregenerated-profiles "$HERE/saved" "${target[@]}"
 	kept pgo order && holds '.verdict == "undecided" and .ratio == null' && prints 'No workload has run'
 	ends 0 build && ./app sum 10
 	ends 2 optimize --build make --binary app --profile-save-dir "$HERE/saved" && says 'is not empty'
@@ -221,7 +221,7 @@ test_optimize_on_two_devices() {
 	reach old
 	local first=$SERIAL
 	reach modern
-	check_optimize clang-19 --stages pgo,order --target "adb:$first" "${target[@]}"
+	check_optimize 'make CC=clang-19 CXX=clang++-19' --stages pgo,order --target "adb:$first" "${target[@]}"
 	same "$(find "$there" -path '*/work-?/files/*' -name more | wc -l)/$(find "$there" -path '*/work-?/files/*' -name slow-without | wc -l)" 1/1
 }
 

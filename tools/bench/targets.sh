@@ -22,7 +22,7 @@ start_device modern 2>/dev/null
 case_delay() {
 	cd "$HERE"
 	local target started
-	rehone bench --target ssh:box --runs 1 ./spin >/dev/null
+	rehone bench --target ssh:box --runs 1 './spin ms 1 0' >/dev/null
 	for _ in 1 2 3 4 5; do
 		for target in local ssh:slow-box; do
 			started=$EPOCHREALTIME
