@@ -35,7 +35,7 @@ test_public_recordings() {
 	done < <(grep '^| `' "$data/SOURCES.md")
 	same $count 44
 
-	cd "$data/simpleperf"
+	cd "$data/simpleperf" || exit
 	ends 0 profile report --cpu 2-6,16 perf.data && holds '.events[0].samples == 1806'
 	ends 0 profile report perf_with_symbols.data && same "$(symbol 'func2(int, int)' self_samples)" 360
 	ends 0 profile report perf_with_symbols_for_nonzero_minvaddr_dso.data && same "$(symbol memcpy self_samples)" 316
@@ -212,9 +212,9 @@ test_annotate() {
 	holds '.events[0].functions[0] | .name == "hot" and ([.source, .code | map(.samples) | add] | unique) == [.self_samples]'
 	prints ' 9 .*The hot line' && prints 'hot.c:9 +div'
 	ends 0 profile annotate --symbol outer --symbol warm --full && prints '^warm in hot' && prints ' ret'
-	mkdir then && cp hot.c then && echo >>hot.c
+	mkdir before && cp hot.c before && echo >>hot.c
 	ends 0 profile annotate && prints 'hot.c has changed since the build' && lacks 'The hot line'
-	ends 0 profile annotate --source-dir then && prints 'The hot line'
+	ends 0 profile annotate --source-dir before && prints 'The hot line'
 }
 
 # cross_built TRIPLE FLAG...: a library at 0, whose addresses are its offsets.

@@ -137,7 +137,8 @@ test_clocks_are_locked_and_put_back() {
 
 	rehone bench "${target[@]}" --lock-clocks "sleep 8$$" &
 	wait_for pgrep -f "^sleep 8$$"
-	kill -INT $! && wait $! || same $? 130
+	kill -INT $!
+	wait $! || same $? 130
 	same "$(clocks)" "$UNLOCKED"
 
 	rehone bench "${target[@]}" --lock-clocks "sleep 9$$" &
@@ -196,9 +197,9 @@ test_libraries_cold_starts_and_traces() {
 
 check_optimize() {
 	use_sample
-	printf '%s\n' 'train:' '- command: $BIN sum 2000 >$TMP/sum && cat more >>$TMP/sum' '  outputs: $TMP/sum' '  files: more' \
+	printf '%s\n' 'train:' '- command: $BIN sum 2000 >$TMP/sum && cat extra >>$TMP/sum' '  outputs: $TMP/sum' '  files: extra' \
 		'- sh ./slow-without $BIN' >rehone.yml
-	echo more >more
+	echo more >extra
 	# The target has no recipe to tell the variants apart by.
 	echo '"$1" sum 2000; case $1 in */00/*) sleep 0.03 ;; esac' >slow-without
 	ends 0 optimize --build "$1" --binary app --profile-save-dir "$HERE/saved" "${@:2}"
@@ -222,7 +223,7 @@ test_optimize_on_two_devices() {
 	local first=$SERIAL
 	reach modern
 	check_optimize 'make CC=clang-19 CXX=clang++-19' --stages pgo,order --target "adb:$first" "${target[@]}"
-	same "$(find "$there" -path '*/work-?/files/*' -name more | wc -l)/$(find "$there" -path '*/work-?/files/*' -name slow-without | wc -l)" 1/1
+	same "$(find "$there" -path '*/work-?/files/*' -name extra | wc -l)/$(find "$there" -path '*/work-?/files/*' -name slow-without | wc -l)" 1/1
 }
 
 test_profile_record_with_simpleperf() {

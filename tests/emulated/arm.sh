@@ -8,7 +8,7 @@ boot() {
 	local guest=$TESTS/../build/guest root=$HERE/root triple
 	mkdir -p "$root"/{bin,dev,lib,proc,sys,tmp,modules}
 	cp "$guest/bin/busybox" "$root/bin"
-	find "$guest" -name 'virtio_mmio.ko' -o -name 'virtio_console.ko' | xargs cp -t "$root/modules"
+	cp "$guest"/lib/modules/*/kernel/drivers/{virtio/virtio_mmio,char/virtio_console}.ko "$root/modules"
 	for triple in aarch64-linux-gnu arm-linux-gnueabihf; do
 		mkdir "$root/lib/$triple"
 		cp -L "/usr/$triple"/lib/lib{c.so.6,m.so.6,dl.so.2,gcc_s.so.1} "$root/lib/$triple"
