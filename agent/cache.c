@@ -105,6 +105,8 @@ bool cache_evict(const char *path)
 void cache_drop(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return;
 	fdatasync(fd);
 	posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 	close(fd);

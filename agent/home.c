@@ -32,7 +32,7 @@ static bool run_quietly(const char *command)
 		// A hang-up must not cut it short.
 		setsid();
 		int nothing = open("/dev/null", O_RDWR);
-		for (int stream = 0; stream <= STDERR_FILENO; stream++)
+		for (int stream = 0; nothing >= 0 && stream <= STDERR_FILENO; stream++)
 			dup2(nothing, stream);
 		execlp("sh", "sh", "-c", command, (char *)NULL);
 		_exit(PLAIN_FAILURE);

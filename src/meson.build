@@ -12,9 +12,21 @@ cli_sources = files(
   'cli/pgo.c',
   'cli/profile.c',
   'cli/settings.c',
+  'cli/suite.c',
 )
 
 core_sources = files(
+  'art/art.c',
+  'art/boot_image.c',
+  'art/calibration.c',
+  'art/compile_stats.c',
+  'art/dex2oat_log.c',
+  'art/java_build.c',
+  'art/java_sources.c',
+  'art/runtime.c',
+  'art/sizes.c',
+  'art/suite.c',
+  'art/suite_profile.c',
   'base/archive.c',
   'base/cursor.c',
   'base/error.c',
@@ -32,6 +44,7 @@ core_sources = files(
   'base/shell.c',
   'base/text.c',
   'base/tree.c',
+  'bench/art_files.c',
   'bench/bench.c',
   'bench/changes.c',
   'bench/cold.c',
@@ -43,6 +56,8 @@ core_sources = files(
   'bench/findings.c',
   'bench/jobs.c',
   'bench/metrics.c',
+  'bench/panel.c',
+  'bench/panel_report.c',
   'bench/reported.c',
   'bench/results.c',
   'bench/results_art.c',
@@ -209,7 +224,7 @@ core_sources = files(
 
 # Each becomes a list of bytes for an initialiser.
 embedded = []
-foreach path : ['profile/page/flame_graph.html', 'profile/page/flame_graph.js', 'target/app.sh']
+foreach path : ['profile/page/flame_graph.html', 'profile/page/flame_graph.js', 'target/app.sh', 'art/Runner.java']
   embedded += custom_target(
     input: path,
     output: '@PLAINNAME@.inc',

@@ -1,5 +1,6 @@
 executable('unit',
   files(
+    'unit/damage.c',
     'unit/main.c',
     'unit/parsers.c',
     'unit/profiles.c',
@@ -8,3 +9,7 @@ executable('unit',
   ),
   dependencies: core,
 )
+
+if cc.get_id() == 'clang'
+  executable('fuzz', 'fuzz.c', 'unit/parsers.c', dependencies: core, link_args: '-fsanitize=fuzzer')
+endif

@@ -24,12 +24,14 @@ static void load_image(Image *image, const char *path, const char *sites)
 		die("cannot map %s", path);
 	close(fd);
 
+	const char *const breakpoints[] = { ARCH_BREAKPOINT, ARCH_THUMB_BREAKPOINT };
+	const size_t lengths[] = { sizeof ARCH_BREAKPOINT - 1, sizeof ARCH_THUMB_BREAKPOINT - 1 };
 	for (char *end;; sites = end) {
 		uint64_t site = strtoull(sites, &end, 16);
 		if (end == sites)
 			return;
 		bool thumb = site & ARCH_THUMB_BIT;
-		size_t length = thumb ? sizeof ARCH_THUMB_BREAKPOINT - 1 : sizeof ARCH_BREAKPOINT - 1;
+		size_t length = lengths[thumb];
 		site -= thumb;
 		if (site + length > size)
 			die("%s has changed since its symbols were read", path);
@@ -37,7 +39,7 @@ static void load_image(Image *image, const char *path, const char *sites)
 		image->site_sizes = grow(image->site_sizes, image->site_count, 1);
 		image->site_sizes[image->site_count] = (unsigned char)length;
 		image->sites[image->site_count++] = site;
-		memcpy(armed + site, thumb ? ARCH_THUMB_BREAKPOINT : ARCH_BREAKPOINT, length);
+		memcpy(armed + site, breakpoints[thumb], length);
 	}
 }
 

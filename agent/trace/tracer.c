@@ -166,9 +166,8 @@ static void on_signal(const Plan *plan, Thread *thread, int signal)
 	} else if (signal == SIGTRAP && breakpoints_find_hit(thread, &hit)) {
 		if (on_hit(plan, thread, &hit))
 			resume(thread->tid, 0);
-	} else if (signal == SIGILL && breakpoints_was_late(thread)) {
-		resume(thread->tid, 0);
-	} else if (signal == plan->phase_signal && !phase_note_signal(thread, signal)) {
+	} else if ((signal == SIGILL && breakpoints_was_late(thread)) ||
+		   (signal == plan->phase_signal && !phase_note_signal(thread, signal))) {
 		resume(thread->tid, 0);
 	} else {
 		sigtrap_note_delivery(thread, signal);

@@ -1,6 +1,7 @@
 #include "base/tree.h"
 
 #include "base/files.h"
+#include "base/interrupt.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -72,4 +73,36 @@ bool tree_remove(const char *path, GError **error)
 bool tree_reset(const char *path, GError **error)
 {
 	return tree_remove(path, error) && directory_create(path, error);
+}
+
+// A link into the tree leads into the copy, and one out of it still leads to the same place.
+static bool copy_link(const TreeEntry *entry, const TreeCopy *copy, const char *to, GError **error)
+{
+	g_autofree char *text = g_file_read_link(entry->path, NULL);
+	if (!text)
+		return true;
+	g_autofree char *directory = g_path_get_dirname(entry->path);
+	g_autofree char *destination = g_canonicalize_filename(text, directory);
+	const char *inside = path_below(destination, copy->from);
+	if (!inside)
+		return file_symlink(destination, to, error);
+	g_autofree char *moved = g_build_filename(copy->to, inside, NULL);
+	return file_symlink(text[0] == '/' ? moved : text, to, error);
+}
+
+bool tree_copy_entry(TreeEntry *entry, void *tree_copy, GError **error)
+{
+	const TreeCopy *copy = tree_copy;
+	g_autofree char *to = g_build_filename(copy->to, entry->relative, NULL);
+	if (S_ISDIR(entry->status.st_mode))
+		return interrupt_check(error) && directory_create(to, error);
+	if (S_ISLNK(entry->status.st_mode))
+		return copy_link(entry, copy, to, error);
+	// What we cannot read, nothing that we run can need.
+	return !S_ISREG(entry->status.st_mode) || access(entry->path, R_OK) != 0 || file_copy(entry->path, to, error);
+}
+
+bool tree_copy(const char *from, const char *to, GError **error)
+{
+	return tree_reset(to, error) && tree_walk(from, tree_copy_entry, &(TreeCopy){ from, to }, error);
 }

@@ -28,3 +28,13 @@ Strings *directory_names(const char *path);
 bool tree_remove(const char *path, GError **error);
 // Leaves @path as an empty directory.
 bool tree_reset(const char *path, GError **error);
+
+typedef struct {
+	const char *from;
+	const char *to;
+} TreeCopy;
+
+// A visitor for a walk from `from`, with a TreeCopy as its context.
+bool tree_copy_entry(TreeEntry *entry, void *tree_copy, GError **error);
+// Replaces @to with a copy of all of @from.
+bool tree_copy(const char *from, const char *to, GError **error);

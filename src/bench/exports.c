@@ -18,6 +18,13 @@ static json_t *samples_to_json(const Series *series, bool whole)
 	return samples;
 }
 
+json_t *exports_series(const Series *series, bool whole)
+{
+	return json_pack("{s:o, s:b, s:f, s:o}", "unit", json_text(series->unit), "higher_is_better",
+			 series->higher_is_better, "median", series_summarise(series).median, "values",
+			 samples_to_json(series, whole));
+}
+
 static json_t *metrics_to_json(const Entry *entry)
 {
 	json_t *object = json_object();
@@ -26,11 +33,8 @@ static json_t *metrics_to_json(const Entry *entry)
 		g_autofree char *key = g_utf8_make_valid(series->name, -1);
 		if (series->samples->len == 0 || (json_object_get(object, key) && series != entry->judged))
 			continue;
-		json_object_set_new(
-			object, key,
-			json_pack("{s:o, s:b, s:f, s:o}", "unit", json_text(series->unit), "higher_is_better",
-				  series->higher_is_better, "median", series_summarise(series).median, "values",
-				  samples_to_json(series, i < METRIC_COUNT && !g_str_equal(series->unit, "s"))));
+		json_object_set_new(object, key,
+				    exports_series(series, i < METRIC_COUNT && !g_str_equal(series->unit, "s")));
 	}
 	return object;
 }

@@ -7,3 +7,5 @@
 #define RESULTS_FORMAT 1
 
 void exports_fill(const Contest *contest, Report *report);
+// One metric. With @whole, its values are integers.
+json_t *exports_series(const Series *series, bool whole);

@@ -125,6 +125,7 @@ bool rounds_play(Rounds *rounds, guint count, GError **error)
 		order[other] = i % rounds->job_count;
 	}
 	g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	g_assert(rounds->targets->len > 0);
 	g_autofree Batch *batches = g_new0(Batch, rounds->targets->len);
 	for (guint t = 0; t < rounds->targets->len; t++) {
 		g_ptr_array_add(arrays, batches[t].numbers = g_array_new(FALSE, FALSE, sizeof(guint)));
@@ -147,7 +148,7 @@ guint rounds_worth_a_trip(const Rounds *rounds)
 	double latency = 0;
 	FOR_EACH(const Target, target, rounds->targets)
 		latency = fmax(latency, target_latency_seconds(target));
-	double fitting = rounds->round_seconds > 0 ? TRIPS_IN_A_BATCH * latency / rounds->round_seconds : 0;
+	double fitting = rounds->round_seconds > 0 ? (double)TRIPS_IN_A_BATCH * latency / rounds->round_seconds : 0;
 	return MAX(rounds->copies, (guint)fmin(fitting, (double)MOST_RUNS_IN_A_TRIP / rounds->job_count));
 }
 

@@ -85,7 +85,7 @@ static bool copy_build(const Session *base, const Session *session, GError **err
 	g_autofree char *to = g_build_filename(session->directory, SESSION_JOURNAL, NULL);
 	g_autoptr(Strings) fields = fields_read(from, error);
 	g_autoptr(Strings) journal = fields ? moved(fields, base, session) : NULL;
-	return journal && fields_write(journal, to, error) && copy_tree(base->products, session->products, error);
+	return journal && fields_write(journal, to, error) && tree_copy(base->products, session->products, error);
 }
 
 static bool link_again(const Builder *builder, const Session *session, const Session *base, const Artifact *artifact,

@@ -16,38 +16,6 @@ typedef struct {
 	GPtrArray *commands;
 } Copy;
 
-// A link into the tree leads into the copy, and one out of it still leads to the same place.
-static bool copy_link(const Copy *copy, const TreeEntry *entry, const char *to, GError **error)
-{
-	g_autofree char *text = g_file_read_link(entry->path, NULL);
-	if (!text)
-		return true;
-	g_autofree char *directory = g_path_get_dirname(entry->path);
-	g_autofree char *destination = g_canonicalize_filename(text, directory);
-	const char *inside = path_below(destination, copy->from);
-	if (!inside)
-		return file_symlink(destination, to, error);
-	g_autofree char *moved = g_build_filename(copy->to, inside, NULL);
-	return file_symlink(text[0] == '/' ? moved : text, to, error);
-}
-
-static bool copy_entry(TreeEntry *entry, void *context, GError **error)
-{
-	const Copy *copy = context;
-	g_autofree char *to = g_build_filename(copy->to, entry->relative, NULL);
-	if (S_ISDIR(entry->status.st_mode))
-		return interrupt_check(error) && directory_create(to, error);
-	if (S_ISLNK(entry->status.st_mode))
-		return copy_link(copy, entry, to, error);
-	// What we cannot read, the build cannot need.
-	return !S_ISREG(entry->status.st_mode) || access(entry->path, R_OK) != 0 || file_copy(entry->path, to, error);
-}
-
-bool copy_tree(const char *from, const char *to, GError **error)
-{
-	return tree_reset(to, error) && tree_walk(from, copy_entry, &(Copy){ .from = from, .to = to }, error);
-}
-
 static bool configure_again(const Copy *copy, const char *relative, GError **error)
 {
 	Strings *command = configured_move(copy->from, copy->to, relative, error);
@@ -87,7 +55,7 @@ static bool copy_source(TreeEntry *entry, void *context, GError **error)
 	ProductKind kind = entry->prune ? PRODUCT_NONE : products_classify(entry, copy->source_names);
 	if (entry->prune || kind == PRODUCT_OBJECTS)
 		return true;
-	if (!copy_entry(entry, context, error))
+	if (!tree_copy_entry(entry, &(TreeCopy){ copy->from, copy->to }, error))
 		return false;
 	// If the build knows how to make it, it will.
 	g_autofree char *to = kind == PRODUCT_POSSIBLE ? g_build_filename(copy->to, entry->relative, NULL) : NULL;

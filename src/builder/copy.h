@@ -6,5 +6,3 @@
 // Copies the project's sources so that its build command compiles everything again, whatever was built before.
 // Returns the commands (each a Strings) to run there first.
 GPtrArray *copy_sources(const Project *project, const char *to, GError **error);
-// Copies all of a tree.
-bool copy_tree(const char *from, const char *to, GError **error);

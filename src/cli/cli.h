@@ -34,6 +34,8 @@ extern const Command command_flags;
 extern const Command command_doctor;
 extern const Command command_bench;
 extern const Command command_compare;
+extern const Command command_suite;
+extern const Command command_compile_stats;
 extern const Command command_profile_record;
 extern const Command command_profile_report;
 extern const Command command_profile_annotate;

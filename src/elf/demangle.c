@@ -36,3 +36,21 @@ Strings *demangle_all(const Strings *names)
 		g_ptr_array_add(readable, demangle(name));
 	return readable;
 }
+
+char *demangle_whole_function(const char *symbol)
+{
+	static const char *const suffixes[] = { "cold",	    "constprop", "isra",   "llvm", "localalias",
+						"lto_priv", "part",	 "__uniq", "cfi",  "specialized" };
+	for (const char *dot = symbol; (dot = strchr(dot + 1, '.'));) {
+		size_t length = strcspn(dot + 1, ".");
+		const char *after = dot + 1 + length;
+		for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+			if (strlen(suffixes[i]) == length && strncmp(dot + 1, suffixes[i], length) == 0 &&
+			    (!*after || g_ascii_isdigit(after[1]))) {
+				g_autofree char *stem = g_strndup(symbol, (size_t)(dot - symbol));
+				return demangle(stem);
+			}
+		}
+	}
+	return demangle(symbol);
+}

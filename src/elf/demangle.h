@@ -6,3 +6,5 @@
 // The readable form, or a copy. A prefix such as a profile's "FILE;" is kept.
 char *demangle(const char *name);
 Strings *demangle_all(const Strings *names);
+// The same without the suffixes that compilers give to the parts and the clones of a function.
+char *demangle_whole_function(const char *symbol);

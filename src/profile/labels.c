@@ -56,25 +56,6 @@ static guint32 intern(Labels *labels, char *key, Label label)
 	return labels->all->len - 1;
 }
 
-// Java and Go have dots in their names, so only the suffixes that we know are cut.
-static char *name_across_builds(const char *symbol)
-{
-	static const char *const suffixes[] = { "cold",	    "constprop", "isra",   "llvm", "localalias",
-						"lto_priv", "part",	 "__uniq", "cfi",  "specialized" };
-	for (const char *dot = symbol; (dot = strchr(dot + 1, '.'));) {
-		size_t length = strcspn(dot + 1, ".");
-		const char *after = dot + 1 + length;
-		for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-			if (strlen(suffixes[i]) == length && strncmp(dot + 1, suffixes[i], length) == 0 &&
-			    (!*after || g_ascii_isdigit(after[1]))) {
-				g_autofree char *stem = g_strndup(symbol, (size_t)(dot - symbol));
-				return demangle(stem);
-			}
-		}
-	}
-	return demangle(symbol);
-}
-
 // @frame may be NULL. Without a function of its own, it is that of @function.
 static guint32 label_code(Labels *labels, const Function *function, const SourceFrame *frame)
 {
@@ -88,7 +69,7 @@ static guint32 label_code(Labels *labels, const Function *function, const Source
 	const char *symbol = label.inlined ? frame->function : function->symbol;
 	label.function = label.inlined ? NULL : function;
 	label.name = !symbol || !*symbol	     ? g_strdup(UNKNOWN_NAME)
-		     : labels->options.across_builds ? name_across_builds(symbol)
+		     : labels->options.across_builds ? demangle_whole_function(symbol)
 						     : demangle(symbol);
 	if (labels->options.grouping == BY_LINE)
 		label.place = frame && frame->file ? g_strdup_printf("%s:%u", frame->file, frame->line) : g_strdup("?");

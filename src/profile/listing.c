@@ -124,6 +124,7 @@ static char *instruction_text(const Instruction *instruction, const CodeName *ta
 // The samples of each instruction.
 static Tally *spread_hits(const GArray *instructions, const GArray *hits, guint64 shift)
 {
+	g_assert(instructions->len > 0);
 	Tally *tallies = g_new0(Tally, instructions->len);
 	guint at = 0;
 	for (const Hit *hit = &g_array_index(hits, Hit, 0); hit < &g_array_index(hits, Hit, hits->len); hit++) {
@@ -182,7 +183,7 @@ static bool list_code(Listing *listing, const Spot *spot, bool full, GError **er
 	for (guint i = 0; i < spot->hits->len; i++)
 		g_array_append_val(known, (guint64){ g_array_index(spot->hits, Hit, i).address + address - first });
 	g_autoptr(GArray) instructions = disassemble(module->code, own.start, own.size, own.thumb, known, error);
-	if (instructions)
+	if (instructions && instructions->len > 0)
 		add_instructions(listing, spot, instructions, &own, address - first, full);
 	return instructions != NULL;
 }
@@ -192,7 +193,8 @@ static Listing *list_spot(const Spot *spot, char *name, const ListingOptions *op
 {
 	Module *module = spot->function->module;
 	Listing *listing = g_new(Listing, 1);
-	*listing = (Listing){ name, module->shown_path, spot->tally, rows_new(), rows_new(), strings_new() };
+	*listing = (Listing){ NULL, module->shown_path, spot->tally, rows_new(), rows_new(), strings_new() };
+	listing->name = name;
 	g_array_sort(spot->hits, compare_hits);
 	g_autoptr(GError) cause = NULL;
 	if (!list_code(listing, spot, options->full, &cause))

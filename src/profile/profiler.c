@@ -128,6 +128,7 @@ bool profiler_record(Profiler *profiler, const RecorderOptions *options, const c
 		strings_add_all(argv, STRV(target_agent(target), AGENT_LAUNCH, options->cpus ? options->cpus : "",
 					   profiler->simpleperf ? status_there : ""));
 	Job *job = job_new_words(options->command);
+	job->is_users = !options->as_it_is;
 	job_wrap(job, strings_strv(argv));
 	for (char **pushed = options->pushed; pushed && *pushed; pushed++)
 		job_push(job, *pushed);

@@ -12,19 +12,20 @@
 #include <errno.h>
 #include <unistd.h>
 
-typedef struct {
-	const RecorderOptions *options;
+struct Recorder {
 	Target *target;
 	Profiler *profiler;
+	char *parent;
 	char *directory;
 	Strings *files;
-} Session;
+};
 
 // Of letters, digits and the signs that are harmless in a file's name.
 static char *file_name_for(const char *text)
 {
 	char *name = g_strcanon(g_strdup(text), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.+:", '_');
-	name[0] = name[0] == '.' ? '_' : name[0];
+	if (name[0] == '.')
+		name[0] = '_';
 	return name;
 }
 
@@ -43,15 +44,43 @@ static char *claim_directory(const char *parent, GError **error)
 	return NULL;
 }
 
-static Strings *choose_events(const Session *session, GError **error)
+Recorder *recorder_new(Target *target, const char *simpleperf, const char *parent, GError **error)
 {
-	const RecorderOptions *options = session->options;
+	g_autoptr(Recorder) recorder = g_new(Recorder, 1);
+	*recorder = (Recorder){ .target = target,
+				.profiler = profiler_find(target, simpleperf, error),
+				.parent = g_strdup(parent ? parent : RECORDINGS_DIRECTORY),
+				.files = strings_new() };
+	recorder->directory = recorder->profiler ? claim_directory(recorder->parent, error) : NULL;
+	return recorder->directory ? g_steal_pointer(&recorder) : NULL;
+}
+
+void recorder_free(Recorder *recorder)
+{
+	if (recorder->directory && recorder->files->len == 0) {
+		tree_remove(recorder->directory, NULL);
+		rmdir(recorder->parent);
+	}
+	g_clear_pointer(&recorder->profiler, profiler_free);
+	g_free(recorder->parent);
+	g_free(recorder->directory);
+	g_ptr_array_unref(recorder->files);
+	g_free(recorder);
+}
+
+const char *recorder_directory(const Recorder *recorder)
+{
+	return recorder->directory;
+}
+
+static Strings *choose_events(const Recorder *recorder, const RecorderOptions *options, GError **error)
+{
 	g_autoptr(Strings) events = strings_new();
 	for (char **event = options->events; event && *event; event++)
 		strings_add_once(events, *event);
 	if (events->len > 0)
 		return g_steal_pointer(&events);
-	g_autoptr(Strings) hardware = profiler_hardware_events(session->profiler, error);
+	g_autoptr(Strings) hardware = profiler_hardware_events(recorder->profiler, error);
 	if (!hardware)
 		return NULL;
 	FOR_EACH_STRING(event, hardware)
@@ -64,15 +93,13 @@ static Strings *choose_events(const Session *session, GError **error)
 	return g_steal_pointer(&events);
 }
 
-static bool record_event(Session *session, const char *event, int *exit_status, GError **error)
+static bool record_event(Recorder *recorder, const RecorderOptions *options, const char *parent, const char *event,
+			 int *exit_status, GError **error)
 {
-	const RecorderOptions *options = session->options;
-	g_autofree char *name = file_name_for(options->name ? options->name : path_name(options->command[0]));
 	g_autofree char *event_name = file_name_for(event);
-	g_autofree char *path = g_strdup_printf("%s/%s/%s." RECORDING_SUFFIX, session->directory, name, event_name);
-	g_autofree char *parent = g_path_get_dirname(path);
+	g_autofree char *path = g_strdup_printf("%s/%s." RECORDING_SUFFIX, parent, event_name);
 	if (!directory_create(parent, error) ||
-	    !profiler_record(session->profiler, options, event, path, exit_status, error))
+	    !profiler_record(recorder->profiler, options, event, path, exit_status, error))
 		return false;
 	g_autoptr(PerfFile) file = perf_file_open(path, NULL);
 	if (!file || file->data_end <= file->data_start) {
@@ -80,11 +107,11 @@ static bool record_event(Session *session, const char *event, int *exit_status, 
 		return fail(error, REHONE_ERROR_FAILED,
 			    "%s could not record %s; its own words are above. Without root, it needs the sysctl "
 			    "kernel.perf_event_paranoid at 2 or less",
-			    profiler_name(session->profiler), event);
+			    profiler_name(recorder->profiler), event);
 	}
-	strings_add(session->files, path);
-	g_autofree char *cache = g_build_filename(session->directory, BINARY_CACHE, NULL);
-	g_autoptr(Recording) recording = binary_cache_fill(path, session->target, cache, error);
+	strings_add(recorder->files, path);
+	g_autofree char *cache = g_build_filename(recorder->directory, BINARY_CACHE, NULL);
+	g_autoptr(Recording) recording = binary_cache_fill(path, recorder->target, cache, error);
 	if (!recording)
 		return false;
 	// Standard output is the command's.
@@ -99,38 +126,37 @@ static bool record_event(Session *session, const char *event, int *exit_status, 
 	return true;
 }
 
-static bool record_events(Session *session, Report *report, int *exit_status, GError **error)
+char *recorder_add(Recorder *recorder, const RecorderOptions *options, int *exit_status, GError **error)
 {
-	g_autoptr(Strings) events = choose_events(session, error);
-	const char *parent = session->options->directory ? session->options->directory : RECORDINGS_DIRECTORY;
-	g_autofree char *directory = events ? claim_directory(parent, error) : NULL;
-	g_autoptr(Strings) files = strings_new();
-	session->directory = directory;
-	session->files = files;
-	bool recorded = directory != NULL;
-	for (guint i = 0; recorded && *exit_status == 0 && i < events->len; i++)
-		recorded = record_event(session, events->pdata[i], exit_status, error);
-	if (directory && files->len == 0) {
-		tree_remove(directory, NULL);
-		rmdir(parent);
-		return false;
-	}
-	json_object_update_new(report->json, json_pack("{s:o, s:o, s:i}", "directory", json_text(directory), "files",
-						       json_from_strings(files), "exit_status", *exit_status));
-	g_autofree char *quoted = recorded ? shell_quote(directory) : NULL;
-	if (recorded && files->len < events->len)
+	g_autoptr(Strings) events = choose_events(recorder, options, error);
+	g_autofree char *name = file_name_for(options->name ? options->name : path_name(options->command[0]));
+	g_autofree char *directory = g_build_filename(recorder->directory, name, NULL);
+	*exit_status = 0;
+	if (!events)
+		return NULL;
+	guint done = 0;
+	while (*exit_status == 0 && done < events->len)
+		if (!record_event(recorder, options, directory, events->pdata[done++], exit_status, error))
+			return NULL;
+	if (done < events->len)
 		progress_warn("the command ended with status %d, so %u event%s not recorded", *exit_status,
-			      events->len - files->len, events->len - files->len == 1 ? " is" : "s are");
-	if (recorded)
-		progress_say("rehone: see `rehone profile report %s`", quoted);
-	return recorded;
+			      events->len - done, events->len - done == 1 ? " is" : "s are");
+	return g_steal_pointer(&directory);
 }
 
 bool recorder_run(const RecorderOptions *options, Report *report, int *exit_status, GError **error)
 {
 	g_autoptr(Target) target = target_open_only(&options->target, error);
-	g_autoptr(Profiler) profiler = target ? profiler_find(target, options->simpleperf, error) : NULL;
-	*exit_status = 0;
-	return profiler && record_events(&(Session){ .options = options, .target = target, .profiler = profiler },
-					 report, exit_status, error);
+	g_autoptr(Recorder) recorder =
+		target ? recorder_new(target, options->simpleperf, options->directory, error) : NULL;
+	g_autofree char *recorded = recorder ? recorder_add(recorder, options, exit_status, error) : NULL;
+	if (!recorder || recorder->files->len == 0)
+		return false;
+	json_object_update_new(report->json,
+			       json_pack("{s:o, s:o, s:i}", "directory", json_text(recorder->directory), "files",
+					 json_from_strings(recorder->files), "exit_status", *exit_status));
+	g_autofree char *quoted = shell_quote(recorder->directory);
+	if (recorded)
+		progress_say("rehone: see `rehone profile report %s`", quoted);
+	return recorded;
 }

@@ -143,10 +143,10 @@ static bool judge(const Recording *recording, guint64 samples, guint64 unresolve
 	FOR_EACH(const Event, event, recording->events)
 		if (!event->derived && event->total.samples < FEWEST_SAMPLES)
 			strings_addf(causes, "%s has fewer than %d samples", event->name, FEWEST_SAMPLES);
-	if (percent_of(unresolved, samples) > MOST_UNRESOLVED_PERCENT)
+	if (percent_of(unresolved, samples) > (double)MOST_UNRESOLVED_PERCENT)
 		strings_addf(causes, "%.0f%% of the samples have no symbol", percent_of(unresolved, samples));
 	guint64 taken = samples + recording->filtered + recording->lost;
-	if (percent_of(recording->lost, taken) > MOST_LOST_PERCENT)
+	if (percent_of(recording->lost, taken) > (double)MOST_LOST_PERCENT)
 		strings_addf(causes, "%.0f%% of the samples were lost", percent_of(recording->lost, taken));
 	g_autofree char *joined = strings_join(causes, "; ");
 	if (causes->len)

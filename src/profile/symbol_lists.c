@@ -14,7 +14,9 @@ enum {
 static SymbolList *symbol_list_new(char *path, char *text)
 {
 	SymbolList *list = g_new(SymbolList, 1);
-	*list = (SymbolList){ path, text, g_array_new(FALSE, FALSE, sizeof(CodeName)), 0 };
+	*list = (SymbolList){ .symbols = g_array_new(FALSE, FALSE, sizeof(CodeName)) };
+	list->path = path;
+	list->text = text;
 	return list;
 }
 

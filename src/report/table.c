@@ -128,13 +128,17 @@ static bool looks_like_formula(const char *cell)
 	return *cell && strchr("=+-@", *cell) && *end != '\0';
 }
 
+void csv_append(GString *out, const char *cell)
+{
+	const char *quote = strpbrk(cell, ",\"") ? "\"" : "";
+	g_autofree char *doubled = text_replace(cell, "\"", "\"\"");
+	g_string_append_printf(out, "%s%s%s%s", quote, looks_like_formula(cell) ? "'" : "", doubled, quote);
+}
+
 void table_render_csv(const Table *table, GString *out)
 {
 	for (guint i = 0; i < table->cells->len; i++) {
-		const char *cell = table->cells->pdata[i];
-		const char *quote = strpbrk(cell, ",\"") ? "\"" : "";
-		g_autofree char *doubled = text_replace(cell, "\"", "\"\"");
-		g_string_append_printf(out, "%s%s%s%s%c", quote, looks_like_formula(cell) ? "'" : "", doubled, quote,
-				       (i + 1) % table->columns ? ',' : '\n');
+		csv_append(out, table->cells->pdata[i]);
+		g_string_append_c(out, (i + 1) % table->columns ? ',' : '\n');
 	}
 }

@@ -17,8 +17,9 @@ void table_take(Table *table, char *text);
 
 void table_render_text(const Table *table, GString *out);
 void table_render_markdown(const Table *table, GString *out);
-// A cell that a spreadsheet would take for a formula gets an apostrophe in front.
 void table_render_csv(const Table *table, GString *out);
 
 // Appends @text so that Markdown shows it as it is.
 void markdown_append(GString *out, const char *text);
+// A cell that a spreadsheet would take for a formula gets an apostrophe in front.
+void csv_append(GString *out, const char *cell);

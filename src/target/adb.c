@@ -33,6 +33,11 @@ static char *run(const char *const *argv, GError **error)
 	return output ? text_replace(output, "\r", "") : NULL;
 }
 
+const char *adb_serial(const Adb *adb)
+{
+	return adb->serial;
+}
+
 Strings *adb_command(const Adb *adb, const char *const *arguments)
 {
 	Strings *argv = strings_from(STRV(adb->program, "-s", adb->serial));
@@ -150,7 +155,7 @@ bool adb_become_root(Adb *adb, const char *what, GError **error)
 	if (!answer)
 		return false;
 	g_autoptr(GTimer) timer = g_timer_new();
-	while (!strstr(answer, "cannot") && g_timer_elapsed(timer, NULL) < RESTART_SECONDS) {
+	while (!strstr(answer, "cannot") && g_timer_elapsed(timer, NULL) < (double)RESTART_SECONDS) {
 		g_autofree char *identity = ask(adb, STRV("shell", "id"), NULL);
 		if (identity && g_str_has_prefix(identity, "uid=0"))
 			return true;

@@ -11,6 +11,7 @@ Adb *adb_open(const char *program, const char *serial, GError **error);
 // Takes back the root and the ports, also those of a run that was killed.
 void adb_close(Adb *adb);
 
+const char *adb_serial(const Adb *adb);
 // The command that gives adb @arguments for this device.
 Strings *adb_command(const Adb *adb, const char *const *arguments);
 bool adb_push(const Adb *adb, const char *path, const char *destination, GError **error);

@@ -70,7 +70,7 @@ Strings *staging_fields(Mirror *mirror, Job *job, GError **error)
 	FOR_EACH_STRING(field, job->fields) {
 		g_autofree char *key = g_strndup(field, strcspn(field, "="));
 		g_autofree char *value = stage_value(mirror, job, key, field_value(field, key));
-		if (!g_str_equal(key, JOB_DIRECTORY))
+		if (!job->is_users || !g_str_equal(key, JOB_DIRECTORY))
 			fields_add(fields, key, value);
 	}
 	add_library_path(mirror, library_directories, fields);

@@ -1,6 +1,7 @@
 #include "base/fields.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "base/tree.h"
 #include "target/connect.h"
 #include "target/private.h"
 
@@ -181,7 +182,11 @@ bool target_push(Target *target, const Strings *paths, GError **error)
 
 bool target_pull(Target *target, const char *source, const char *path, GError **error)
 {
-	return mirror_pull(target->mirror, source, path, error);
+	if (target->mirror)
+		return mirror_pull(target->mirror, source, path, error);
+	return g_file_test(source, G_FILE_TEST_IS_DIR) ? tree_copy(source, path, error)
+	       : file_exists(source)		       ? file_copy(source, path, error)
+						       : tree_remove(path, error);
 }
 
 bool target_discard(Target *target, const char *path, GError **error)

@@ -36,7 +36,7 @@ char *target_path(const Target *target, const char *path);
 const char *target_original(const Target *target, const char *path);
 // Pushes @paths, if it is remote.
 bool target_push(Target *target, const Strings *paths, GError **error);
-// Replaces our @path with @source, a file or a tree on a remote target.
+// Replaces our @path with @source, a file or a tree on the target, or removes it if there is none.
 bool target_pull(Target *target, const char *source, const char *path, GError **error);
 // Frees the room that a remote target's copy of @path takes.
 bool target_discard(Target *target, const char *path, GError **error);

@@ -1,11 +1,13 @@
-// Feeds each parser a good file, then damaged copies of it. Under ASan, any stray read ends the test.
+#include "parsers.h"
+
+#include "art/dex2oat_log.h"
 #include "base/files.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "bench/changes.h"
 #include "elf/apk.h"
 #include "elf/objects.h"
 #include "order/link_map.h"
+#include "order/order_file.h"
 #include "order/visit.h"
 #include "pgo/gcov.h"
 #include "pgo/indexed.h"
@@ -13,18 +15,6 @@
 #include "pgo/text.h"
 #include "profile/export.h"
 #include "project/config.h"
-#include "unit.h"
-
-enum {
-	MUTATIONS = 1500,
-};
-
-typedef struct {
-	const char *name;
-	const char *make; // A shell command that writes the good file.
-	const char *path;
-	bool (*parse)(const char *path, GError **error);
-} Parser;
 
 static bool parse_profile(const char *path, GError **error)
 {
@@ -102,6 +92,18 @@ static bool parse_results(const char *path, GError **error)
 	return changes != NULL;
 }
 
+static bool parse_order_file(const char *path, GError **error)
+{
+	g_autoptr(OrderFile) file = order_file_load(path, error);
+	return file != NULL;
+}
+
+static bool parse_log(const char *path, GError **error)
+{
+	g_autoptr(Report) report = report_new();
+	return dex2oat_log_report(path, report, error);
+}
+
 #define PROGRAM                                                                                                        \
 	"echo 'static int f(int x) { return x; } int (*volatile p)(int) = f; int main(void) { return p(0); }' >a.c "   \
 	"&& "
@@ -110,82 +112,41 @@ static bool parse_results(const char *path, GError **error)
 #define RECORDING(form)                                                                                                \
 	"gcc \"$TESTS/fixtures/perf_data.c\" && ./a.out " form " <\"$TESTS/fixtures/recording.txt\" >a.data"
 
-static const Parser parsers[] = {
-	{ "perf_pipe", RECORDING("pipe"), "a.data", parse_recording },
-	{ "simpleperf", RECORDING("simpleperf"), "a.data", parse_recording },
-	{ "apk", "seq 50 >a && seq 9 >b && zip -q0 a.apk a b", "a.apk", parse_apk },
-	{ "raw_8", CLANG_PROFILE("14"), "a.profraw", parse_profile },
-	{ "raw_10", CLANG_PROFILE("19"), "a.profraw", parse_profile },
-	{ "indexed", CLANG_PROFILE("19") " && llvm-profdata-19 merge a.profraw -o a.profdata", "a.profdata",
+const Parser parsers[] = {
+	{ "order_file", "order_file",
+	  "printf '# traced\\nmain\\n# in a.c\\nf\\n.text.g\\n*(.text.h .text.hot.h)\\n# not traced\\ni\\n' >a.order",
+	  "a.order", parse_order_file },
+	{ "log", "log",
+	  "echo 'dex2oat took 1.5s (2ms cpu) (threads: 2) arena alloc=1MB (1048576B) java alloc=3KB free=2GB' >log",
+	  "log", parse_log },
+	{ "perf_data", "perf_swapped", RECORDING("swapped"), "a.data", parse_recording },
+	{ "perf_data", "perf_pipe", RECORDING("pipe"), "a.data", parse_recording },
+	{ "perf_data", "simpleperf", RECORDING("simpleperf"), "a.data", parse_recording },
+	{ "apk", "apk", "seq 50 >a && seq 9 >b && zip -q0 a.apk a b", "a.apk", parse_apk },
+	{ "raw", "raw_8", CLANG_PROFILE("14"), "a.profraw", parse_profile },
+	{ "raw", "raw_10", CLANG_PROFILE("19"), "a.profraw", parse_profile },
+	{ "indexed", "indexed", CLANG_PROFILE("19") " && llvm-profdata-19 merge a.profraw -o a.profdata", "a.profdata",
 	  parse_profile },
-	{ "text", CLANG_PROFILE("19") " && llvm-profdata-19 merge --text a.profraw -o a.text", "a.text",
+	{ "text", "text", CLANG_PROFILE("19") " && llvm-profdata-19 merge --text a.profraw -o a.text", "a.text",
 	  parse_profile },
-	{ "trace", "cp \"$TESTS/fixtures/format-1.trace\" a.trace", "a.trace", parse_trace },
-	{ "program", PROGRAM "gcc -Wl,-z,noseparate-code,-z,norelro a.c", "a.out", parse_program },
-	{ "gcda", PROGRAM "gcc -fprofile-generate a.c && ./a.out", "a.gcda", parse_gcov },
-	{ "archive", PROGRAM "gcc -c a.c -o a_name_of_some_length.o && ar rc a.a *.o", "a.a", parse_archive },
-	{ "hyperfine", "hyperfine -N -r 5 --export-json results true", "results", parse_results },
-	{ "google",
+	{ "trace", "trace", "cp \"$TESTS/fixtures/format-1.trace\" a.trace", "a.trace", parse_trace },
+	{ "program", "program", PROGRAM "gcc -Wl,-z,noseparate-code,-z,norelro a.c", "a.out", parse_program },
+	{ "gcda", "gcda", PROGRAM "gcc -fprofile-generate a.c && ./a.out", "a.gcda", parse_gcov },
+	{ "archive", "archive", PROGRAM "gcc -c a.c -o a_name_of_some_length.o && ar rc a.a *.o", "a.a",
+	  parse_archive },
+	{ "results", "hyperfine", "hyperfine -N -r 5 --export-json results true", "results", parse_results },
+	{ "results", "google",
 	  "echo '{\"benchmarks\": [{\"name\": \"\\ud83d\\ude00/a\", \"real_time\": 1e3, \"x\": NaN}]}' >results",
 	  "results", parse_results },
-	{ "jmh",
+	{ "results", "jmh",
 	  "echo '[{\"benchmark\": \"a\", \"primaryMetric\": {\"rawDataHistogram\": [[[[1, 2]]], [[[3, 4]]]]}}]' "
 	  ">results",
 	  "results", parse_results },
-	{ "csv", "printf '\"a,\"\"b\",1,2.5\\nc/d,3\\n' >results", "results", parse_results },
-	{ "link_map", PROGRAM "gcc -ffunction-sections a.c -Wl,-Map=a.map", "a.map", parse_link_map },
-	{ "config",
+	{ "results", "csv", "printf '\"a,\"\"b\",1,2.5\\nc/d,3\\n' >results", "results", parse_results },
+	{ "link_map", "link_map", PROGRAM "gcc -ffunction-sections a.c -Wl,-Map=a.map", "a.map", parse_link_map },
+	{ "config", "config",
 	  "printf 'binary: [a, &b b]\\ntrain:\\n- {command: *b, env: {A: b}, weight: 2}\\n- c\\nbudget: 1m\\n' "
 	  ">" PROJECT_FILE,
 	  PROJECT_FILE, parse_config },
+	{ 0 },
 };
-
-static void mutate(GRand *random, GByteArray *file)
-{
-	static const guint8 notable[] = { 0, 1, 0x7f, 0x80, 0xff, '\n', ' ', '/' };
-	for (int edits = g_rand_int_range(random, 1, 4); edits > 0 && file->len > 1; edits--) {
-		guint at = g_rand_int(random) % file->len;
-		guint kind = g_rand_int(random) % 8;
-		if (kind == 0)
-			g_byte_array_set_size(file, at + 1);
-		else if (kind == 1)
-			g_byte_array_remove_index(file, at);
-		else
-			file->data[at] =
-				kind < 5 ? notable[g_rand_int(random) % sizeof notable] : (guint8)g_rand_int(random);
-	}
-}
-
-static void test_parser(const void *context)
-{
-	const Parser *parser = context;
-	g_autoptr(GError) problem = NULL;
-	g_autofree char *made = process_capture(STRV("sh", "-c", parser->make), NULL, &problem);
-	g_assert_no_error(problem);
-	parser->parse(parser->path, &problem);
-	g_assert_no_error(problem);
-
-	g_autoptr(GBytes) good = file_read(parser->path, NULL);
-	g_autoptr(GRand) random = g_rand_new_with_seed(6);
-	int refused = 0;
-	for (int i = 0; i < MUTATIONS; i++) {
-		g_autoptr(GByteArray) file = g_bytes_unref_to_array(g_bytes_ref(good));
-		mutate(random, file);
-		g_assert_true(file_write(parser->path, file->data, file->len, NULL));
-		g_autoptr(GError) error = NULL;
-		if (!parser->parse(parser->path, &error)) {
-			g_assert_error(error, REHONE_ERROR, REHONE_ERROR_INPUT);
-			g_assert_nonnull(strstr(error->message, parser->path));
-			refused++;
-		}
-	}
-	g_assert_cmpint(refused, >, 0);
-}
-
-void add_parser_tests(void)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++) {
-		g_autofree char *name = g_strconcat("/parsers/", parsers[i].name, NULL);
-		g_test_add_data_func(name, &parsers[i], test_parser);
-	}
-}
