@@ -80,3 +80,40 @@ start_device() {
 	adb connect "$SERIAL" >&2
 	export SERIAL DEVICE_PID
 }
+
+# Prints the port of a listener for fixtures/build_server, from its log.
+port_in() { sed -n 's/.* listening on .*:\([0-9]*\)$/\1/p' "$1" | head -n 1 | grep .; }
+
+# Sets $SERVED and $API. The files that the API leads to are on another port.
+start_build_server() {
+	export SERVED=$HERE/served no_proxy=127.0.0.1
+	mkdir -p "$SERVED/files" && touch "$SERVED/faults"
+	local name
+	for name in api store; do
+		socat -d -d -lf "$SERVED/$name.log" TCP-LISTEN:0,bind=127.0.0.1,fork EXEC:build_server &
+		servers+=($!)
+		wait_for port_in "$SERVED/$name.log" >"$SERVED/$name-port"
+	done
+	API=http://127.0.0.1:$(<"$SERVED/api-port")
+	export API
+}
+
+# s3 METHOD PATH: asks the server of start_s3 as its owner.
+s3() {
+	curl -sf -X "$1" --aws-sigv4 aws:amz:us-east-1:s3 -H 'x-amz-content-sha256: UNSIGNED-PAYLOAD' -K - "${@:3}" "$AWS_ENDPOINT_URL/$2" \
+		<<<"user = $AWS_ACCESS_KEY_ID:$AWS_SECRET_ACCESS_KEY"
+}
+
+# SeaweedFS, with the bucket s3://profiles. Each of its servers also takes the port 10000 above its own.
+start_s3() {
+	local weed=$TESTS/../build/seaweedfs/bin/weed port=$((10000 + RANDOM % 2000 * 4))
+	[ -x "$weed" ] || skip 'there is no SeaweedFS; ./dev test installs it where there is micromamba'
+	export AWS_ACCESS_KEY_ID=tester AWS_SECRET_ACCESS_KEY=hunter2 AWS_ENDPOINT_URL=http://127.0.0.1:$port AWS_REGION=us-east-1 no_proxy=127.0.0.1
+	unset AWS_SESSION_TOKEN AWS_ENDPOINT_URL_S3
+	mkdir "$HERE/s3"
+	(cd "$HERE/s3" && exec "$weed" server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -s3 -s3.port=$port -s3.port.iceberg=0 \
+		-master.port=$((port + 1)) -volume.port=$((port + 2)) -filer.port=$((port + 3)) -filer.localSocket=filer.sock -s3.localSocket=s3.sock \
+		-master.volumeSizeLimitMB=16 -volume.max=100 -volume.preStopSeconds=0 -volume.minFreeSpace=0 -master.electionTimeout=1s &>log) &
+	servers+=($!)
+	wait_for s3 PUT profiles
+}

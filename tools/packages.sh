@@ -4,12 +4,12 @@
 # shellcheck disable=SC2034 # Used by the scripts that source this one.
 {
 	build_packages=(gcc libc6-dev make meson ninja-build pkgconf libdeflate-dev libelf-dev libglib2.0-dev
-		libarchive-dev libcapstone-dev libdw-dev libiberty-dev libjansson-dev liblzma-dev libmd-dev libxxhash-dev
+		libarchive-dev libcapstone-dev libcurl4-openssl-dev libdw-dev libiberty-dev libjansson-dev liblzma-dev libmd-dev libxxhash-dev
 		libyaml-dev libzstd-dev gcc-{aarch64-linux-gnu,arm-linux-gnueabihf} libc6-dev-{arm64,armhf}-cross)
 	test_packages=(autoconf automake ccache cmake g++ bsdutils git hyperfine jq libtool llvm-{14,19} procps zip
 		clang-{14,19,22} lld-{14,19,22} libclang-rt-{14,19,22}-dev
 		chromium golang-github-google-pprof-dev linux-perf protobuf-compiler xz-utils zstd
-		adb libwrap0 openssh-client unzip util-linux default-jdk-headless python3)
+		adb libwrap0 openssh-client unzip util-linux default-jdk-headless python3 curl socat)
 	lint_packages=(clang-format-19 clang-tidy-19 g++ libclang-19-dev llvm-19-dev shellcheck)
 }
 
@@ -36,6 +36,13 @@ provide_sshd() {
 	(cd build/sshd && apt-get -qq -o "APT::Sandbox::User=$(id -un)" download openssh-server && dpkg-deb -x ./*.deb .)
 	# As root, it needs a user to drop its rights to.
 	[ "$(id -u)" != 0 ] || id sshd &>/dev/null || useradd --system --home-dir /run/sshd --shell /usr/sbin/nologin sshd
+}
+
+# The S3 server for the tests. Debian has none.
+provide_seaweedfs() {
+	[ ! -x build/seaweedfs/bin/weed ] && command -v micromamba >/dev/null || return 0
+	echo "Installing: seaweedfs, from conda-forge" >&2
+	micromamba create -q -y -p "$PWD/build/seaweedfs" -c conda-forge seaweedfs >/dev/null
 }
 
 # private_apt TYPE ARCHITECTURE: sets $apt to options with package lists of our own, for the mirrors in use, so that the

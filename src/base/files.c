@@ -169,6 +169,13 @@ char *file_sha256(const char *path, GError **error)
 	return bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
 }
 
+bool file_same_contents(const char *a, const char *b)
+{
+	g_autoptr(GBytes) first = file_read(a, NULL);
+	g_autoptr(GBytes) second = file_read(b, NULL);
+	return first && second && g_bytes_equal(first, second);
+}
+
 bool file_exists(const char *path)
 {
 	return access(path, F_OK) == 0;

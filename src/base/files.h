@@ -26,6 +26,7 @@ bool file_move(const char *from, const char *to, GError **error);
 // Makes @path a symbolic link to @destination, in one step.
 bool file_symlink(const char *destination, const char *path, GError **error);
 char *file_sha256(const char *path, GError **error);
+bool file_same_contents(const char *a, const char *b);
 bool file_exists(const char *path);
 gint64 time_in_microseconds(struct timespec time);
 bool directory_create(const char *path, GError **error);

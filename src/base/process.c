@@ -6,27 +6,36 @@
 #include "base/shell.h"
 #include "base/text.h"
 
+#include <errno.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-static bool spawn(const char *const *argv, const char *directory, char **out, char **err, int *wait_status,
-		  GError **error)
+static bool spawn(const char *const *argv, const char *directory, const char *const *variables, char **out, char **err,
+		  int *wait_status, GError **error)
 {
 	progress_command(argv);
 	// Our own descriptors are close-on-exec. The rest, such as make's job server, are the child's to inherit.
 	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
 	if (!out)
 		flags |= G_SPAWN_CHILD_INHERITS_STDIN;
+	g_auto(GStrv) environment = variables ? g_get_environ() : NULL;
+	for (; variables && *variables; variables++) {
+		g_autofree char *name = g_strndup(*variables, strcspn(*variables, "="));
+		environment = g_environ_setenv(environment, name, *variables + strlen(name) + 1, TRUE);
+	}
 	g_autoptr(GError) cause = NULL;
-	if (!g_spawn_sync(directory, (char **)argv, NULL, flags, NULL, NULL, out, err, wait_status, &cause))
+	if (!g_spawn_sync(directory, (char **)argv, environment, flags, NULL, NULL, out, err, wait_status, &cause))
 		return fail(error, REHONE_ERROR_FAILED, "%s", cause->message);
 	return interrupt_check(error);
 }
 
-static char *capture(const char *const *argv, const char *directory, char **errors, GError **error)
+static char *capture(const char *const *argv, const char *directory, const char *const *variables, char **errors,
+		     GError **error)
 {
 	g_autofree char *out = NULL;
 	int status;
-	if (!spawn(argv, directory, &out, errors, &status, error))
+	if (!spawn(argv, directory, variables, &out, errors, &status, error))
 		return NULL;
 	if (status != 0) {
 		g_autofree char *command = shell_join(argv);
@@ -38,20 +47,25 @@ static char *capture(const char *const *argv, const char *directory, char **erro
 	return g_strchomp(g_steal_pointer(&out));
 }
 
-char *process_capture(const char *const *argv, const char *directory, GError **error)
+char *process_capture_with(const char *const *argv, const char *directory, const char *const *variables, GError **error)
 {
 	g_autofree char *errors = NULL;
-	return capture(argv, directory, &errors, error);
+	return capture(argv, directory, variables, &errors, error);
+}
+
+char *process_capture(const char *const *argv, const char *directory, GError **error)
+{
+	return process_capture_with(argv, directory, NULL, error);
 }
 
 char *process_capture_both(const char *const *argv, char **errors, GError **error)
 {
-	return capture(argv, NULL, errors, error);
+	return capture(argv, NULL, NULL, errors, error);
 }
 
 bool process_run(const char *const *argv, int *wait_status, GError **error)
 {
-	return spawn(argv, NULL, NULL, NULL, wait_status, error);
+	return spawn(argv, NULL, NULL, NULL, NULL, wait_status, error);
 }
 
 static volatile sig_atomic_t child_in_front;
@@ -79,6 +93,35 @@ bool process_run_in_front(const char *const *argv, int extra_signal, int *wait_s
 	child_in_front = 0;
 	interrupt_install();
 	return ended || fail_errno(error, REHONE_ERROR_FAILED, "cannot wait for %s", argv[0]);
+}
+
+static _Noreturn void work_apart(bool (*work)(void *context, GError **error), void *context, int complaints)
+{
+	setsid();
+	interrupt_take();
+	GError *cause = NULL;
+	if (work(context, &cause))
+		_exit(0);
+	descriptor_write(complaints, cause->message, strlen(cause->message));
+	_exit(1);
+}
+
+bool process_finish_regardless(bool (*work)(void *context, GError **error), void *context, GError **error)
+{
+	g_auto(Descriptor) complaints = memfd_create("complaints", MFD_CLOEXEC);
+	pid_t child = complaints < 0 ? -1 : fork();
+	if (child == 0)
+		work_apart(work, context, complaints);
+	int status = 0;
+	pid_t ended = child;
+	while (child > 0 && (ended = waitpid(child, &status, 0)) < 0 && errno == EINTR)
+		continue;
+	if (ended < 0)
+		return fail_errno(error, REHONE_ERROR_FAILED, "cannot start a process");
+	char message[8192] = "";
+	bool explained = pread(complaints, message, sizeof message - 1, 0) > 0;
+	return status == 0 ||
+	       fail(error, REHONE_ERROR_FAILED, "%s", explained ? message : "a process of rehone's was killed");
 }
 
 int process_exit_status(int wait_status)

@@ -131,3 +131,8 @@ bool shell_is_needed(const char *command)
 	g_auto(GStrv) argv = split_command(command, NULL, script);
 	return !argv;
 }
+
+Strings *shell_program_argv(const char *command)
+{
+	return g_file_test(command, G_FILE_TEST_EXISTS) ? strings_from(STRV(command)) : shell_argv(command, NULL);
+}

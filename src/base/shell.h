@@ -15,3 +15,5 @@ bool shell_mentions(const char *text, const char *name);
 // Quotes only what needs it.
 char *shell_quote(const char *word);
 char *shell_join(const char *const *argv);
+// The argv for a @command that is the path of a program, which may have spaces, or else a shell command.
+Strings *shell_program_argv(const char *command);

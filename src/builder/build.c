@@ -31,6 +31,12 @@ void build_free(Build *build)
 	g_free(build);
 }
 
+Compiler *build_compiler(const Build *build, GError **error)
+{
+	g_autoptr(Strings) driver = link_driver(build_binary(build, 0)->link, false);
+	return compiler_identify(strings_strv(driver), error);
+}
+
 bool build_mostly(const Build *build, const char *key)
 {
 	guint count = 0;

@@ -3,6 +3,7 @@
 
 #include "builder/journal.h"
 #include "builder/session.h"
+#include "toolchain/compiler.h"
 
 // A program or a shared library of the build.
 typedef struct {
@@ -34,6 +35,8 @@ static inline const Artifact *build_binary(const Build *build, guint index)
 	return build->artifacts->pdata[index];
 }
 
+// The one that made its first binary.
+Compiler *build_compiler(const Build *build, GError **error);
 // Whether most compiles have the journal field @key.
 bool build_mostly(const Build *build, const char *key);
 // Fails with the names of files that did not get our flags, and how to pass them.

@@ -13,6 +13,30 @@ typedef struct {
 	guint functions;
 } Tally;
 
+static void loss_clear(void *loss)
+{
+	g_free(((Loss *)loss)->name);
+}
+
+static int greater_loss_first(const void *a, const void *b)
+{
+	double difference = ((const Loss *)b)->share - ((const Loss *)a)->share;
+	return difference != 0 ? (difference > 0) - (difference < 0)
+			       : strcmp(((const Loss *)a)->name, ((const Loss *)b)->name);
+}
+
+// Its share is a count until the sum is known.
+static void add_loss(GArray *losses, const char *name, guint64 counts)
+{
+	if (counts > 0)
+		g_array_append_val(losses, ((Loss){ g_strdup(name), (double)counts }));
+}
+
+void profile_use_clear(ProfileUse *use)
+{
+	g_clear_pointer(&use->losses, g_array_unref);
+}
+
 static void tally_function(Tally *tally, guint64 counts)
 {
 	tally->counts += (double)counts;
@@ -40,7 +64,8 @@ static GHashTable *read_evidence(const Build *build, bool gcc, GError **error)
 	return g_steal_pointer(&lines);
 }
 
-static bool tally_clang(const Step *step, GHashTable *evidence, Tally *stored, Tally *used, GError **error)
+static bool tally_clang(const Step *step, GHashTable *evidence, Tally *stored, Tally *used, GArray *losses,
+			GError **error)
 {
 	g_autofree char *path = g_build_filename(step->folder, LLVM_PROFILE_NAME, NULL);
 	g_autoptr(Profile) profile = input_load_profile(path, error);
@@ -51,14 +76,69 @@ static bool tally_clang(const Step *step, GHashTable *evidence, Tally *stored, T
 			g_strdup_printf("%s Hash: %" G_GUINT64_FORMAT, record->name, record->structure_hash);
 		tally_function(stored, record_total(record));
 		tally_function(used, g_hash_table_contains(evidence, line) ? record_total(record) : 0);
+		add_loss(losses, record->name, g_hash_table_contains(evidence, line) ? 0 : record_total(record));
 	}
 	return true;
 }
 
-static bool tally_gcc(const Step *step, GHashTable *evidence, Tally *stored, Tally *used, GError **error)
+// The counts of each name, as a guint64 that is allocated. A line of evidence is "SUM (NAME, ...".
+static GHashTable *counts_by_name(GHashTable *evidence)
+{
+	GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	GHashTableIter iterator;
+	g_hash_table_iter_init(&iterator, evidence);
+	for (void *line; g_hash_table_iter_next(&iterator, &line, NULL);) {
+		const char *start = strchr(line, '(') ? strchr(line, '(') + 1 : "";
+		char *name = g_strndup(start, strcspn(start, ",)"));
+		const guint64 *before = g_hash_table_lookup(counts, name);
+		guint64 sum = (before ? *before : 0) + g_ascii_strtoull(line, NULL, 10);
+		g_hash_table_insert(counts, name, g_memdup2(&sum, sizeof sum));
+	}
+	return counts;
+}
+
+bool effect_keep_names(const Build *build, Step *step, GError **error)
+{
+	if (strings_contain(step->files, LLVM_PROFILE_NAME) || strings_contain(step->files, GCC_NAMES))
+		return true;
+	g_autoptr(GHashTable) evidence = read_evidence(build, true, error);
+	if (!evidence)
+		return false;
+	g_autoptr(GHashTable) counts = counts_by_name(evidence);
+	g_autoptr(Strings) lines = strings_new();
+	GHashTableIter iterator;
+	g_hash_table_iter_init(&iterator, counts);
+	for (void *name, *sum; g_hash_table_iter_next(&iterator, &name, &sum);)
+		strings_addf(lines, "%s %" G_GUINT64_FORMAT "\n", (const char *)name, *(const guint64 *)sum);
+	strings_sort(lines);
+	g_autofree char *text = strings_join(lines, "");
+	g_autofree char *path = g_build_filename(step->folder, GCC_NAMES, NULL);
+	strings_add(step->files, GCC_NAMES);
+	return file_write_text(path, text, error);
+}
+
+static void find_gcc_losses(const char *names_path, GHashTable *evidence, GArray *losses)
+{
+	g_autoptr(GHashTable) counts = counts_by_name(evidence);
+	g_autofree char *text = text_read(names_path, NULL);
+	char *rest = text;
+	for (char *line; rest && (line = text_next_line(&rest)) && strchr(line, ' ');) {
+		guint64 then = g_ascii_strtoull(strchr(line, ' '), NULL, 10);
+		*strchr(line, ' ') = '\0';
+		const guint64 *now = g_hash_table_lookup(counts, line);
+		add_loss(losses, line, then - MIN(now ? *now : 0, then));
+	}
+}
+
+static bool tally_gcc(const Step *step, GHashTable *evidence, Tally *stored, Tally *used, GArray *losses,
+		      GError **error)
 {
 	FOR_EACH_STRING(file, step->files) {
 		g_autofree char *path = g_build_filename(step->folder, file, NULL);
+		if (g_str_equal(file, GCC_NAMES)) {
+			find_gcc_losses(path, evidence, losses);
+			continue;
+		}
 		g_autoptr(GArray) totals = gcov_read_totals(path, error);
 		if (!totals)
 			return false;
@@ -78,19 +158,27 @@ bool effect_profile_use(const Build *build, const Step *step, ProfileUse *use, G
 	g_autoptr(GHashTable) evidence = read_evidence(build, gcc, error);
 	Tally stored = { 0 };
 	Tally used = { 0 };
-	if (!evidence || !(gcc ? tally_gcc : tally_clang)(step, evidence, &stored, &used, error))
+	g_autoptr(GArray) losses = g_array_new(FALSE, FALSE, sizeof(Loss));
+	g_array_set_clear_func(losses, loss_clear);
+	if (!evidence || !(gcc ? tally_gcc : tally_clang)(step, evidence, &stored, &used, losses, error))
 		return false;
+	g_array_sort(losses, greater_loss_first);
+	for (guint i = 0; i < losses->len; i++)
+		g_array_index(losses, Loss, i).share /= fmax(stored.counts, 1);
 	*use = (ProfileUse){
+		.counts = stored.counts,
 		.share = stored.counts > 0 ? fmin(used.counts / stored.counts, 1) : 0,
 		.functions = stored.functions,
 		.lost_functions = stored.functions - MIN(used.functions, stored.functions),
+		.losses = g_steal_pointer(&losses),
 	};
 	return true;
 }
 
-bool effect_placement(const Build *build, const Manifest *recipe, Placement *placement, GError **error)
+bool effect_placement(const Build *build, const Manifest *recipe, Placement *placement, Strings *astray, GError **error)
 {
 	*placement = (Placement){ 0 };
+	Strings *const examples[FATE_COUNT] = { NULL, astray, astray, astray };
 	for (guint i = 0; i < build->binary_count; i++) {
 		const Artifact *artifact = build_binary(build, i);
 		g_autofree char *path = link_order_path(recipe, artifact->name);
@@ -104,7 +192,7 @@ bool effect_placement(const Build *build, const Manifest *recipe, Placement *pla
 			return false;
 		g_autoptr(Survey) survey = survey_new(program);
 		g_autoptr(Visit) visit = visit_new(survey, order->trace, CLONES_NEVER);
-		placement_add(placement, program, visit, NULL);
+		placement_add(placement, program, visit, astray ? examples : NULL);
 	}
 	return true;
 }
@@ -134,7 +222,7 @@ static char *percent(double share)
 	return g_strdup_printf("%.*f%%", share == 1 || share == 0 ? 0 : 1, floor(share * 1000) / 10);
 }
 
-static char *judge(double share, char *line, GError **error)
+char *effect_judge(double share, char *line, GError **error)
 {
 	if (share >= EFFECT_FLOOR)
 		return line;
@@ -143,22 +231,17 @@ static char *judge(double share, char *line, GError **error)
 	return NULL;
 }
 
-char *effect_judge_profile_use(const ProfileUse *use, GError **error)
+char *effect_describe_profile_use(const ProfileUse *use)
 {
 	g_autofree char *share = percent(use->share);
 	g_autofree char *lost = g_strdup_printf(" (lost: %u of %u functions)", use->lost_functions, use->functions);
-	return judge(use->share,
-		     g_strdup_printf("%s of the profile's counts used%s", share, use->lost_functions ? lost : ""),
-		     error);
+	return g_strdup_printf("%s of the profile's counts used%s", share, use->lost_functions ? lost : "");
 }
 
-char *effect_judge_placement(const Placement *placement, GError **error)
+char *effect_describe_placement(const Placement *placement)
 {
 	g_autofree char *share = percent(placement_share(placement));
 	g_autofree char *gone = g_strdup_printf(" (gone: %u of %u names)", placement->counts[FATE_MISSING],
 						placement_entries(placement));
-	return judge(placement_share(placement),
-		     g_strdup_printf("%s of the ordered code in place%s", share,
-				     placement->counts[FATE_MISSING] ? gone : ""),
-		     error);
+	return g_strdup_printf("%s of the ordered code in place%s", share, placement->counts[FATE_MISSING] ? gone : "");
 }

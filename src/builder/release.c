@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "builder/effect.h"
+#include "builder/fit.h"
 #include "builder/stale.h"
 #include "project/profiles.h"
 #include "target/target.h"
@@ -87,71 +88,6 @@ static Build *collect_from_command(const Release *release, gint64 started_us, GE
 	return missed->len == 0 || build_fail_missed(missed, error) ? g_steal_pointer(&build) : NULL;
 }
 
-static const Manifest *find_manifest(const Release *release, const char *toolchain, GError **error)
-{
-	g_autoptr(Strings) stored = strings_new();
-	FOR_EACH(const Manifest, manifest, release->manifests) {
-		if (g_str_equal(manifest->toolchain, toolchain))
-			return manifest;
-		strings_add(stored, manifest->toolchain);
-	}
-	g_autofree char *summary = strings_summary(stored);
-	fail(error, REHONE_ERROR_CHECK,
-	     "the result is not optimised: it was built by %s, and the profiles are for %s. Use that compiler, or run "
-	     "`rehone optimize` with this one",
-	     toolchain, summary);
-	return NULL;
-}
-
-// Takes ownership of @finding, which is NULL if the check has failed.
-static bool report_finding(Report *report, const char *stage, char *finding)
-{
-	if (finding)
-		report_line(report, "%s: %s", stage, finding);
-	g_free(finding);
-	return finding != NULL;
-}
-
-static bool check_profile(const Build *build, const Step *step, Report *report, GError **error)
-{
-	ProfileUse use;
-	if (!effect_profile_use(build, step, &use, error))
-		return false;
-	json_object_set_new(report->json, "profile",
-			    json_pack("{s:f, s:i, s:i}", "share", use.share, "functions", use.functions,
-				      "lost_functions", use.lost_functions));
-	return report_finding(report, step->stage, effect_judge_profile_use(&use, error));
-}
-
-static bool check_order(const Build *build, const Manifest *manifest, Report *report, GError **error)
-{
-	Placement placement;
-	if (!effect_placement(build, manifest, &placement, error))
-		return false;
-	json_object_set_new(report->json, "order",
-			    json_pack("{s:f, s:i, s:i}", "share", placement_share(&placement), "functions",
-				      placement_entries(&placement), "missing_functions",
-				      placement.counts[FATE_MISSING]));
-	return report_finding(report, "order", effect_judge_placement(&placement, error));
-}
-
-static bool check_effect(const Build *build, const Manifest *manifest, Report *report, GError **error)
-{
-	const Step *pgo = manifest_step(manifest, "pgo");
-	g_autoptr(GError) cause = NULL;
-	if ((!pgo || check_profile(build, pgo, report, &cause)) &&
-	    (!manifest_step(manifest, "lto") || effect_has_lto(build) ||
-	     fail(&cause, REHONE_ERROR_CHECK, "no object was left to LTO")) &&
-	    (!manifest_step(manifest, "order") || check_order(build, manifest, report, &cause)))
-		return true;
-	if (!error_is(cause, REHONE_ERROR_CHECK))
-		return fail_with(error, g_steal_pointer(&cause));
-	return fail(error, REHONE_ERROR_CHECK,
-		    "the result is not optimised: %s. The sources, the flags or the build directory are not what they "
-		    "were in training. Run `rehone optimize` again",
-		    cause->message);
-}
-
 static bool report_build(const Release *release, const Build *build, Report *report, GError **error)
 {
 	if (build->binary_count == 0) {
@@ -166,9 +102,12 @@ static bool report_build(const Release *release, const Build *build, Report *rep
 	json_object_set_new(report->json, "binaries", json_from_strings(paths));
 	json_object_set_new(report->json, "toolchain", json_text(build->toolchain));
 
-	const Manifest *manifest = find_manifest(release, build->toolchain, error);
-	if (!manifest || !check_effect(build, manifest, report, error))
+	const Manifest *manifest = fit_find_manifest(release->manifests, build->toolchain, error);
+	double floor = release->project->floor >= 0 ? release->project->floor : EFFECT_FLOOR;
+	if (!manifest || !fit_report(build, manifest, floor, false, report, error)) {
+		g_prefix_error(error, "the result is not optimised: ");
 		return false;
+	}
 	FOR_EACH_STRING(path, paths)
 		report_line(report, "Built %s with " PROFILES_FOLDER "/%s.", path_for_user(path), manifest->toolchain);
 	return true;

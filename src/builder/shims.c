@@ -26,17 +26,10 @@ static Strings *names_on_path(void)
 	return names;
 }
 
-static bool same_contents(const char *a, const char *b)
-{
-	g_autoptr(GBytes) first = file_read(a, NULL);
-	g_autoptr(GBytes) second = file_read(b, NULL);
-	return first && second && g_bytes_equal(first, second);
-}
-
 static bool fill(const char *directory, const char *shim, const Strings *names, GError **error)
 {
 	g_autofree char *copy = g_build_filename(directory, SHIM_NAME, NULL);
-	if (!same_contents(shim, copy) && !file_copy(shim, copy, error))
+	if (!file_same_contents(shim, copy) && !file_copy(shim, copy, error))
 		return false;
 	FOR_EACH_STRING(name, names) {
 		g_autofree char *link = g_build_filename(directory, name, NULL);

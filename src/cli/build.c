@@ -7,6 +7,9 @@ static bool run(Call *call, GError **error)
 	const GOptionEntry entries[] = {
 		OPTION_BUILD_COMMANDS(settings),
 		OPTION_LIST("binary", 0, settings.binaries, "FILE", "A binary to check; may repeat"),
+		OPTION_TEXT("floor", 0, settings.floor, "PERCENT",
+			    "Fail if less of the counts or of the order fits; 50% by default"),
+		OPTION_BUCKET(settings),
 		G_OPTION_ENTRY_NULL,
 	};
 	if (!cli_parse(call, entries, error) || !cli_refuse_arguments(call, error))

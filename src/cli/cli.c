@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "base/text.h"
+#include "pgo/format.h"
 
 static void split_at_dashes(Call *call)
 {
@@ -139,4 +140,11 @@ bool cli_choose(const char *value, const char *option, const char *const *choice
 	}
 	g_autofree char *list = g_strjoinv(", ", (char **)choices);
 	return !value || fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not one of %s", option, value, list);
+}
+
+bool cli_check_indexed_version(int version, const char *compiler, GError **error)
+{
+	return !version || (version >= INDEXED_OLDEST_WRITTEN && version <= INDEXED_NEWEST && !compiler) ||
+	       fail(error, REHONE_ERROR_INPUT, "--indexed-version goes from %d to %d, and not with --for",
+		    INDEXED_OLDEST_WRITTEN, INDEXED_NEWEST);
 }

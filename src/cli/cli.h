@@ -31,6 +31,9 @@ struct Command {
 extern const Command command_optimize;
 extern const Command command_build;
 extern const Command command_flags;
+extern const Command command_check;
+extern const Command command_publish;
+extern const Command command_fetch;
 extern const Command command_doctor;
 extern const Command command_bench;
 extern const Command command_compare;
@@ -48,6 +51,7 @@ extern const Command command_order_verify;
 extern const Command command_pgo_merge;
 extern const Command command_pgo_show;
 extern const Command command_pgo_overlap;
+extern const Command command_pgo_update;
 extern const Command command_internal_plan;
 extern const Command command_internal_link;
 
@@ -94,3 +98,5 @@ bool cli_json_to_stdout(const Call *call);
 // Reads --margin and --fail-if-slower, either of which may be NULL. Without the second, @threshold is negative.
 bool cli_read_margins(const char *margin_text, const char *threshold_text, double *margin, double *threshold,
 		      GError **error);
+// Checks --indexed-version, which is 0 if it was not given, against --for.
+bool cli_check_indexed_version(int version, const char *compiler, GError **error);

@@ -27,11 +27,10 @@ static bool run(Call *call, GError **error)
 		OPTION_TEXT("compiler", 0, compiler, "COMMAND", "Whose profiles, if several have some; $CC by default"),
 		OPTION_TEXT("binary", 0, binary, "FILE", "Whose order, if not the first binary's"),
 		OPTION_BUILD_COMMANDS(settings),
+		OPTION_BUCKET(settings),
 		G_OPTION_ENTRY_NULL,
 	};
-	if (!cli_parse(call, entries, error) || !cli_refuse_arguments(call, error))
-		return false;
-	g_autoptr(Project) project = settings_project(&settings, error);
+	g_autoptr(Project) project = settings_parse(call, entries, &settings, error);
 	g_autoptr(Flags) flags = project ? flags_for(project, compiler, binary, error) : NULL;
 	if (!flags)
 		return false;

@@ -1,9 +1,30 @@
 #include "optimize/optimize.h"
+#include "base/progress.h"
 #include "cli/settings.h"
+#include "store/debug_files.h"
+
+static bool optimize_and_publish(const Project *project, const PublishOptions *options, Report *report, GError **error)
+{
+	if (!publish_check(project, options, error))
+		return false;
+	if (optimize_run(project, report, error))
+		return !json_get_text(report->json, "profiles") || publish_run(project, options, report, error);
+	g_autoptr(GError) problem = NULL;
+	bool wanted = project->debug_bucket && !error_is(*error, REHONE_ERROR_INTERRUPTED);
+	g_autofree char *place = wanted ? debug_files_upload(project, *error, &problem) : NULL;
+	json_object_set_new(report->json, "debug_files", json_text(place));
+	if (place)
+		progress_say("rehone: the files of this run are in %s", place);
+	if (problem)
+		progress_warn("the files of this run were not uploaded: %s", problem->message);
+	return false;
+}
 
 static bool run(Call *call, GError **error)
 {
 	Settings settings = { 0 };
+	gboolean publishes = FALSE;
+	PublishOptions publishing = { 0 };
 	const GOptionEntry entries[] = {
 		OPTION_BUILD_COMMANDS(settings),
 		OPTION_LIST("binary", 0, settings.binaries, "FILE",
@@ -23,12 +44,18 @@ static bool run(Call *call, GError **error)
 			    "Keep the raw profiles and the traces here"),
 		OPTION_TEXT("pregenerated-profiles", 0, settings.pregenerated, "DIRECTORY",
 			    "Build from those, and run no workload"),
+		OPTION_FLAG("publish", 0, publishes, "Then do what `rehone publish` does"),
+		OPTION_BUCKET(settings),
+		OPTION_PUBLISH(publishing),
+		OPTION_TEXT("debug-bucket", 0, settings.debug_bucket, "BUCKET",
+			    "With --publish, upload the logs of a failed run here"),
 		G_OPTION_ENTRY_NULL,
 	};
-	if (!cli_parse(call, entries, error) || !cli_refuse_arguments(call, error))
-		return false;
-	g_autoptr(Project) project = settings_project(&settings, error);
-	return project && optimize_run(project, call->report, error);
+	g_autoptr(Project) project = settings_parse(call, entries, &settings, error);
+	if (project && !publishes && (publishing.push || settings.debug_bucket))
+		return fail(error, REHONE_ERROR_INPUT, "--push and --debug-bucket need --publish");
+	return project && (publishes ? optimize_and_publish(project, &publishing, call->report, error)
+				     : optimize_run(project, call->report, error));
 }
 
 const Command command_optimize = {

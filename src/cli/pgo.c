@@ -4,8 +4,6 @@
 
 enum {
 	DEFAULT_TOP = 10,
-	// As in LLVM.
-	DEFAULT_TRACE_LIMIT = 100,
 };
 
 // The options that still have to be read.
@@ -78,10 +76,8 @@ static bool read_options(const Given *given, OutputOptions *options, GError **er
 	if (given->sample || given->correlated)
 		return fail(error, REHONE_ERROR_INPUT, "rehone does not handle %s profiles. Use llvm-profdata",
 			    given->sample ? "sample" : "correlated");
-	if (options->version &&
-	    (options->version < INDEXED_OLDEST_WRITTEN || options->version > INDEXED_NEWEST || options->compiler))
-		return fail(error, REHONE_ERROR_INPUT, "--indexed-version goes from %d to %d, and not with --for",
-			    INDEXED_OLDEST_WRITTEN, INDEXED_NEWEST);
+	if (!cli_check_indexed_version(options->version, options->compiler, error))
+		return false;
 	if (given->threads < 0 || given->trace_limit < 0)
 		return fail(error, REHONE_ERROR_INPUT, "a number of threads or of traces cannot be negative");
 	// A build that calls us as llvm-profdata may have no way to add an option.
@@ -90,7 +86,7 @@ static bool read_options(const Given *given, OutputOptions *options, GError **er
 	int mode = 0;
 	bool known = cli_choose(given->failure_mode, "--failure-mode", STRV("any", "all", "warn"), &mode, error);
 	options->merge = (MergeOptions){ (guint)given->threads, mode ? FAIL_IF_ALL : FAIL_IF_ANY,
-					 given->drop_bad_functions || mode, (guint)given->trace_limit };
+					 given->drop_bad_functions || mode, (guint)given->trace_limit, NULL };
 	return known;
 }
 

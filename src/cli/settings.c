@@ -34,6 +34,16 @@ Project *settings_project(const Settings *settings, GError **error)
 		{ "--cpu", settings->cpus },
 		{ "--profile-save-dir", settings->save_directory },
 		{ "--pregenerated-profiles", settings->pregenerated },
+		{ "--floor", settings->floor },
+		{ "--threshold", settings->threshold },
+		{ "--bucket", settings->bucket },
+		{ "--debug-bucket", settings->debug_bucket },
+		{ "--token-command", settings->token_command },
+		{ "--netrc", settings->netrc },
+		{ "--timeout", settings->timeout },
+		{ "--from", settings->from },
+		{ "--api-url", settings->api_url },
+		{ "--build-target", settings->build_target },
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		if (texts[i].value &&
@@ -50,4 +60,10 @@ Project *settings_project(const Settings *settings, GError **error)
 	replace_workloads(project, project->train, settings->train);
 	replace_workloads(project, project->test, settings->test);
 	return g_steal_pointer(&project);
+}
+
+Project *settings_parse(Call *call, const GOptionEntry *entries, const Settings *settings, GError **error)
+{
+	return cli_parse(call, entries, error) && cli_refuse_arguments(call, error) ? settings_project(settings, error)
+										    : NULL;
 }

@@ -2,7 +2,7 @@
 
 #include "base/progress.h"
 #include "base/tree.h"
-#include "builder/link.h"
+
 #include "builder/release.h"
 #include "optimize/behaviour.h"
 #include "optimize/outcome.h"
@@ -73,8 +73,7 @@ static bool establish_baseline(Loop *loop, GError **error)
 	if (!(loop->baseline = variant_build(loop, "baseline", NULL, NULL, error)))
 		return false;
 	const Build *build = loop->baseline->build;
-	g_autoptr(Strings) driver = link_driver(build_binary(build, 0)->link, false);
-	if (!(loop->compiler = compiler_identify(strings_strv(driver), error)))
+	if (!(loop->compiler = build_compiler(build, error)))
 		return false;
 	if (build->journal->compiles->len > 0 && !build_mostly(build, RECORD_OPTIMISED))
 		loop_note(loop,

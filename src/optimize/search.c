@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "optimize/saved.h"
 #include "optimize/variants.h"
+#include "project/pointers.h"
 #include "project/profiles.h"
 
 static const TrialRules screening_rules = { .alpha = 0.05, .patience_rounds = 16, .patience_seconds = 10 };
@@ -53,7 +54,8 @@ static Manifest *load_stored(const Loop *loop, GError **error)
 	g_autofree char *folder = profiles_folder(loop->project, loop->compiler->toolchain);
 	g_autofree char *path = g_build_filename(folder, MANIFEST_FILE, NULL);
 	bool wanted = loop->project->stages->len > 0 && file_exists(path);
-	return wanted ? manifest_load(folder, true, error) : manifest_new(loop->compiler->toolchain);
+	g_autoptr(Strings) fetched = wanted ? pointers_fetch(loop->project, NULL, error) : NULL;
+	return !wanted ? manifest_new(loop->compiler->toolchain) : fetched ? manifest_load(folder, true, error) : NULL;
 }
 
 // Lists the stages, and builds the stored steps of those that are not to be tried.

@@ -1,6 +1,7 @@
 #include "optimize/ship.h"
 
 #include "base/process.h"
+#include "builder/effect.h"
 #include "project/profiles.h"
 #include "report/report.h"
 
@@ -63,6 +64,14 @@ bool ship_store(Loop *loop, const Proof *proof, GError **error)
 		strings_add(manifest->binaries,
 			    path_below(binary, project->root) ? path_below(binary, project->root) : binary);
 
+	Step *pgo = manifest_step(manifest, "pgo");
+	g_auto(ProfileUse) use = { 0 };
+	if (pgo && !(effect_profile_use(proof->winner->build, pgo, &use, error) &&
+		     effect_keep_names(proof->winner->build, pgo, error)))
+		return false;
+
+	if (pgo)
+		json_object_set_new(manifest->notes, NOTE_COUNTS, json_real(use.counts));
 	g_autoptr(Strings) train = workload_names(project->train);
 	g_autoptr(Strings) test = workload_names(project->test);
 	json_object_update_new(manifest->notes,

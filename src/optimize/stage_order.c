@@ -140,6 +140,8 @@ static Step *prepare(Loop *loop, const Variant *base, unsigned attempt, GError *
 		return NULL;
 	timeline_step(loop->timeline, "tracing %s", base->label);
 	g_autoptr(Step) step = step_new(stage_order.name, folder);
+	g_autoptr(Manifest) recipe = variant_recipe(loop, base);
+	step->made_under = manifest_profile_hash(recipe);
 	step_add_sections(step, loop);
 	if (for_startup(loop) && attempt == 0)
 		pack_relocations(loop, traced, step);
@@ -149,8 +151,8 @@ static Step *prepare(Loop *loop, const Variant *base, unsigned attempt, GError *
 static char *check(const Variant *variant, const Step *step G_GNUC_UNUSED, GError **error)
 {
 	Placement placement;
-	return effect_placement(variant->build, variant->recipe, &placement, error)
-		       ? effect_judge_placement(&placement, error)
+	return effect_placement(variant->build, variant->recipe, &placement, NULL, error)
+		       ? effect_judge(placement_share(&placement), effect_describe_placement(&placement), error)
 		       : NULL;
 }
 

@@ -140,8 +140,10 @@ static Step *prepare(Loop *loop, const Variant *base G_GNUC_UNUSED, unsigned att
 
 static char *check(const Variant *variant, const Step *step, GError **error)
 {
-	ProfileUse use;
-	return effect_profile_use(variant->build, step, &use, error) ? effect_judge_profile_use(&use, error) : NULL;
+	g_auto(ProfileUse) use = { 0 };
+	return effect_profile_use(variant->build, step, &use, error)
+		       ? effect_judge(use.share, effect_describe_profile_use(&use), error)
+		       : NULL;
 }
 
 const Stage stage_pgo = {

@@ -24,14 +24,6 @@ Manifest *variant_recipe(const Loop *loop, const Variant *variant)
 	return recipe;
 }
 
-static char *name_steps(const Manifest *recipe)
-{
-	g_autoptr(Strings) names = strings_new();
-	FOR_EACH(const Step, step, recipe->steps)
-		strings_add(names, step->stage);
-	return strings_join(names, "+");
-}
-
 static bool has_same_objects(const Variant *base, const Manifest *recipe)
 {
 	if (!base || !base->recipe || !recipe)
@@ -49,7 +41,7 @@ Variant *variant_build(Loop *loop, const char *label, const Manifest *recipe, co
 	Variant *variant = g_new0(Variant, 1);
 	g_autofree char *number = g_strdup_printf("%02u", loop->variants->len);
 	g_ptr_array_add(loop->variants, variant);
-	variant->label = label ? g_strdup(label) : name_steps(recipe);
+	variant->label = label ? g_strdup(label) : manifest_label(recipe);
 	variant->recipe = recipe ? manifest_copy(recipe) : NULL;
 	variant->session = session_new(loop->project, loop->workspace, number, false);
 

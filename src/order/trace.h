@@ -35,7 +35,7 @@ GPtrArray *traces_new(void);
 // Copies the mention's name and source. A NULL process is "".
 void trace_add(Trace *trace, Mention mention);
 
-// Our own format, which docs/order.md gives. A file has a trace for each binary.
+// Our own format, which docs/order.md gives. A file has a trace for each binary, and @text must start so.
 #define TRACE_MAGIC "rehone-trace\t"
 bool traces_parse(char *text, const char *path, GPtrArray *traces, GError **error);
 bool traces_save(const GPtrArray *traces, const char *path, GError **error);

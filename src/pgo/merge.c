@@ -128,7 +128,7 @@ Merge *merge_inputs(const GArray *inputs, const MergeOptions *options, GError **
 			  strings_new(), strings_new(),
 			  strings_new(), strings_new() };
 	g_array_set_clear_func(merge->files, merged_clear);
-	g_autoptr(Sources) sources = sources_new(inputs);
+	g_autoptr(Sources) sources = sources_new(inputs, options->only);
 	Work work = { .options = options, .sources = sources, .merge = merge };
 	merge->profile = merge_in_threads(&work);
 	g_mutex_clear(&work.lock);

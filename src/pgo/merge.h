@@ -15,7 +15,11 @@ typedef struct {
 	FailureMode failure_mode;
 	bool drop_bad_functions; // Those with a corrupt counter, and the lesser of two that do not fit together.
 	guint trace_limit;
+	GHashTable *only; // The names that are taken from a directory or an archive; NULL for all.
 } MergeOptions;
+
+// As in LLVM.
+#define DEFAULT_TRACE_LIMIT 100
 
 // A file that went in.
 typedef struct {

@@ -117,8 +117,7 @@ bool output_merge(const OutputOptions *options, Report *report, GBytes **printed
 		return fail(error, REHONE_ERROR_INPUT,
 			    "%s holds GCC's profiles, and %s does not. Merge each kind apart",
 			    (const char *)of_gcc->pdata[0], (const char *)others->pdata[0]);
-	const char *named = options->compiler ? options->compiler : "gcc";
-	g_autoptr(Strings) compiler = file_exists(named) ? strings_from(STRV(named)) : shell_argv(named, NULL);
+	g_autoptr(Strings) compiler = shell_program_argv(options->compiler ? options->compiler : "gcc");
 	return of_gcc->len > 0 ? merge_gcc(options, compiler, report, error)
 			       : merge_llvm(options, compiler, report, printed, error);
 }

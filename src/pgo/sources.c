@@ -79,15 +79,17 @@ struct Sources {
 	GMutex lock;
 	GArray *files; // Input, with the directories expanded.
 	GHashTable *named; // The paths among them that the user gave.
+	GHashTable *only;
 	guint next;
 	GQueue archives; // OpenArchive: those that no thread is reading.
 	guint busy; // Threads that may yet put an archive there.
 	GCond changed;
 };
 
-Sources *sources_new(const GArray *inputs)
+Sources *sources_new(const GArray *inputs, GHashTable *only)
 {
 	Sources *sources = g_new0(Sources, 1);
+	sources->only = only;
 	sources->files = inputs_new();
 	sources->named = string_set_new();
 	for (guint i = 0; i < inputs->len; i++) {
@@ -97,7 +99,8 @@ Sources *sources_new(const GArray *inputs)
 		g_hash_table_add(sources->named, g_strdup(input->path));
 		FOR_EACH_STRING(name, names) {
 			g_autofree char *path = g_build_filename(input->path, name, NULL);
-			if (!*name || g_file_test(path, G_FILE_TEST_IS_REGULAR))
+			if (!*name ||
+			    (g_file_test(path, G_FILE_TEST_IS_REGULAR) && (!only || g_hash_table_contains(only, name))))
 				inputs_add(sources->files, path, input->weight);
 		}
 	}
@@ -175,9 +178,11 @@ static bool read_file(Source *source)
 }
 
 // Returns whether there was another file, or an error.
-static bool read_member(OpenArchive *open, Source *source)
+static bool read_member(OpenArchive *open, GHashTable *only, Source *source)
 {
-	const char *name = archive_next(open->archive, &source->error);
+	const char *name;
+	while ((name = archive_next(open->archive, &source->error)) && only && !g_hash_table_contains(only, name))
+		continue;
 	g_free(source->name);
 	source->name = name ? g_strdup_printf("%s(%s)", open->file->path, name) : g_strdup(open->file->path);
 	source->weight = open->file->weight;
@@ -229,7 +234,7 @@ bool sources_next(Sources *sources, Source *source)
 			Archive *archive = read_file(source) ? archive_open(file->path, &source->error) : NULL;
 			open = archive ? g_memdup2(&(OpenArchive){ archive, file }, sizeof *open) : NULL;
 		}
-		found = !open || read_member(open, source);
+		found = !open || read_member(open, sources->only, source);
 		if (open && (!found || source->error))
 			g_clear_pointer(&open, open_archive_free);
 		give_back(sources, open);

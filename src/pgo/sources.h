@@ -34,7 +34,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Source, source_clear)
 
 typedef struct Sources Sources;
 
-Sources *sources_new(const GArray *inputs);
+// @only is a set of the names to take from a directory or an archive, or NULL.
+Sources *sources_new(const GArray *inputs, GHashTable *only);
 void sources_free(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
 

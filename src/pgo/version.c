@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/shell.h"
 #include "base/tree.h"
 #include "pgo/indexed.h"
 
@@ -185,4 +186,10 @@ Strings *version_losses(const Profile *profile, unsigned version)
 	if (vtables)
 		strings_add(losses, "vtable profiles");
 	return losses;
+}
+
+bool version_for_command(const char *command, unsigned *version, GError **error)
+{
+	g_autoptr(Strings) argv = shell_program_argv(command);
+	return version_for_compiler(strings_strv(argv), version, error);
 }

@@ -7,6 +7,8 @@
 // Tries profiles on the compiler, newest version first. Its own version number would not do: vendors ship snapshots.
 // @command is clang or rustc, with any flags; or the directory of an NDK.
 bool version_for_compiler(const char *const *command, unsigned *version, GError **error);
+// The same for the value of --for.
+bool version_for_command(const char *command, unsigned *version, GError **error);
 // The oldest that holds all of the profile, and that the compilers behind the inputs use. Fails if they leave open
 // which of two hashes it has.
 bool version_for_inputs(const Merge *merge, unsigned *version, GError **error);

@@ -22,7 +22,19 @@ static const char *const project_keys[] = { "build",
 					    "cpu",
 					    "profile-save-dir",
 					    "pregenerated-profiles",
+					    "floor",
+					    "threshold",
+					    "bucket",
+					    "debug-bucket",
+					    "token-command",
+					    "netrc",
+					    "timeout",
+					    "benchmarks",
+					    "from",
+					    "api-url",
+					    "build-target",
 					    NULL };
+static const char *const benchmark_keys[] = { "tag", "artifact", "files", "output", NULL };
 static const char *const workload_keys[] = { "name", "command", "prepare", "outputs", "files",
 					     "env",  "weight",	"status",  "app",     NULL };
 static const char *const app_keys[] = { "package",    "apk",	 "activity", "url",    "flags",
@@ -127,12 +139,36 @@ static bool read_workloads(YamlFile *file, yaml_node_t *node, Project *project, 
 	return true;
 }
 
+static bool read_benchmark_setting(YamlFile *file, const char *key, yaml_node_t *node, void *context, GError **error)
+{
+	Benchmark *benchmark = context;
+	if (g_str_equal(key, "files"))
+		return yaml_texts(file, node, key, benchmark->files, error);
+	const char *text = yaml_text(file, node, key, error);
+	char **setting = g_str_equal(key, "tag")	? &benchmark->tag
+			 : g_str_equal(key, "artifact") ? &benchmark->artifact
+							: &benchmark->output;
+	g_free(*setting);
+	*setting = text ? g_strstrip(g_strdup(text)) : NULL;
+	return text != NULL;
+}
+
+static bool read_benchmark(YamlFile *file, const char *name, yaml_node_t *node, void *benchmarks, GError **error)
+{
+	if (!g_regex_match_simple("^\\w[\\w.+-]*$", name, G_REGEX_RAW, 0))
+		return yaml_fail(file, node, error, "the name of benchmark '%s' must be of letters, digits and ._+-",
+				 name);
+	return yaml_each(file, node, benchmark_keys, read_benchmark_setting, benchmarks_add(benchmarks, name), error);
+}
+
 static bool read_setting(YamlFile *file, const char *key, yaml_node_t *node, void *context, GError **error)
 {
 	Project *project = context;
 	if (g_str_equal(key, "train") || g_str_equal(key, "test"))
 		return read_workloads(file, node, project, g_str_equal(key, "train") ? project->train : project->test,
 				      error);
+	if (g_str_equal(key, "benchmarks"))
+		return yaml_each(file, node, NULL, read_benchmark, project->benchmarks, error);
 	if (g_str_equal(key, "binary"))
 		return yaml_texts(file, node, key, project->binaries, error);
 

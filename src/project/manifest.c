@@ -30,6 +30,7 @@ static void step_clear(void *pointer)
 	g_ptr_array_unref(step->compile_flags);
 	g_ptr_array_unref(step->link_flags);
 	g_free(step->folder);
+	g_free(step->made_under);
 	g_ptr_array_unref(step->files);
 }
 
@@ -80,6 +81,29 @@ Step *manifest_step(const Manifest *manifest, const char *stage)
 		if (g_str_equal(step->stage, stage))
 			return step;
 	return NULL;
+}
+
+char *manifest_label(const Manifest *manifest)
+{
+	g_autoptr(Strings) names = strings_new();
+	FOR_EACH(const Step, step, manifest->steps)
+		strings_add(names, step->stage);
+	return strings_join(names, "+");
+}
+
+char *manifest_profile_hash(const Manifest *manifest)
+{
+	const Step *step = manifest_step(manifest, "pgo");
+	g_autoptr(Strings) names = step ? strings_copy(step->files) : strings_new();
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+	strings_sort(names);
+	FOR_EACH_STRING(name, names) {
+		g_autofree char *path = g_build_filename(step->folder, name, NULL);
+		g_autofree char *hash = g_str_has_suffix(name, ".functions") ? NULL : file_sha256(path, NULL);
+		if (hash)
+			g_checksum_update(sum, (const guchar *)hash, -1);
+	}
+	return g_strdup(g_checksum_get_string(sum));
 }
 
 static bool links_with_lto(const Manifest *manifest)
@@ -141,6 +165,7 @@ static bool read_step(Manifest *manifest, json_t *json, const char *path, bool v
 	g_autofree char *folder = g_path_get_dirname(path);
 	Step *step = step_new(json_get_text(json, "name"), folder);
 	g_ptr_array_add(manifest->steps, step);
+	step->made_under = g_strdup(json_get_text(json, "made_under"));
 	if (!step->stage || !json_to_strings(json_object_get(json, "cflags"), step->compile_flags) ||
 	    !json_to_strings(json_object_get(json, "ldflags"), step->link_flags))
 		return fail_malformed(path, error);
@@ -168,6 +193,9 @@ static bool read_manifest(Manifest *manifest, json_t *json, const char *path, bo
 	    !json_to_strings(json_object_get(json, "binaries"), manifest->binaries) ||
 	    !json_to_strings(json_object_get(json, "links"), manifest->links))
 		return fail_malformed(path, error);
+	static const char *const notes[] = { "compiler", "gain", NOTE_COUNTS };
+	for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
+		json_object_set(manifest->notes, notes[i], json_object_get(json, notes[i]));
 	manifest->build = g_strdup(json_get_text(json, "build"));
 	manifest->clean = g_strdup(json_get_text(json, "clean"));
 	for (size_t i = 0; i < json_array_size(steps); i++)
@@ -197,8 +225,9 @@ static json_t *save_step(const Step *step, const char *folder, GError **error)
 			return NULL;
 		json_object_set_new_nocheck(files, name, json_string(hash));
 	}
-	return json_pack("{s:s, s:o, s:o, s:O}", "name", step->stage, "cflags", json_from_strings(step->compile_flags),
-			 "ldflags", json_from_strings(step->link_flags), "files", files);
+	return json_pack("{s:s, s:s*, s:o, s:o, s:O}", "name", step->stage, "made_under", step->made_under, "cflags",
+			 json_from_strings(step->compile_flags), "ldflags", json_from_strings(step->link_flags),
+			 "files", files);
 }
 
 bool manifest_save(const Manifest *manifest, const char *folder, GError **error)

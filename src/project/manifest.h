@@ -8,6 +8,9 @@
 // A link flag that starts so is left out unless some step links with -flto, since GNU ld would refuse it.
 #define LTO_OPTION "-Wl,-plugin-opt="
 
+// Among the notes: the sum of the profile's counts.
+#define NOTE_COUNTS "total_count"
+
 // What one stage adds to a build. Flags may hold $PROFILES, the folder, and $ROOT, the top of the sources.
 typedef struct {
 	char *stage;
@@ -15,6 +18,8 @@ typedef struct {
 	Strings *link_flags;
 	char *folder; // Where its files are now.
 	Strings *files; // Relative to that.
+	char *made_under; // The manifest_profile_hash() of the build that it was made from, or NULL if that does not
+			  // matter.
 } Step;
 
 // Steps are shared between manifests.
@@ -40,6 +45,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
 
 // NULL if the stage is not in it.
 Step *manifest_step(const Manifest *manifest, const char *stage);
+// "pgo+lto"
+char *manifest_label(const Manifest *manifest);
+// Tells one PGO profile from another, and from none.
+char *manifest_profile_hash(const Manifest *manifest);
 // The flags of every step, with their variables replaced.
 Strings *manifest_flags(const Manifest *manifest, bool link, const char *folder, const char *root);
 

@@ -1,12 +1,18 @@
 #include "project/profiles.h"
 
 #include "base/files.h"
+#include "base/text.h"
 #include "base/tree.h"
+#include "project/pointers.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#define DATA_SUFFIXES "gcda|profdata|order|fdata|functions"
+#define TAKE_ALL "!*\n"
+#define TAKE_POINTERS TAKE_ALL "*.gcda\n*.profdata\n*.order\n*.fdata\n*.functions\n"
 
 char *profiles_folder(const Project *project, const char *toolchain)
 {
@@ -25,8 +31,26 @@ static bool is_named_for_a_toolchain(const char *name)
 	return name[0] != '.' && (strstr(name, "-gcc-") || strstr(name, "-clang-"));
 }
 
+bool profiles_is_ours(const char *relative)
+{
+	g_auto(GStrv) parts = g_strsplit(relative + (relative[0] == '/'), "/", 2);
+	return parts[0] && parts[1] && is_named_for_a_toolchain(parts[0]) &&
+	       g_regex_match_simple("^(manifest\\.json|\\.git\\w+|.*\\.(" DATA_SUFFIXES ")(\\.sha1)?)$", parts[1],
+				    G_REGEX_RAW, 0);
+}
+
+const char *profiles_ignore_rules(const char *path, bool behind_pointers)
+{
+	g_autofree char *text = text_read(path, NULL);
+	bool ours = !text || g_str_equal(text, TAKE_ALL) || g_str_equal(text, TAKE_POINTERS);
+	return !ours ? NULL : behind_pointers ? TAKE_POINTERS : TAKE_ALL;
+}
+
 GPtrArray *profiles_load_all(const Project *project, GError **error)
 {
+	g_autoptr(Strings) fetched = pointers_fetch(project, NULL, error);
+	if (!fetched)
+		return NULL;
 	g_autoptr(GPtrArray) manifests = g_ptr_array_new_with_free_func((GDestroyNotify)manifest_free);
 	g_autofree char *top = profiles_folder(project, "");
 	g_autoptr(Strings) names = directory_names(top);
@@ -84,9 +108,12 @@ static bool carry_over_foreign_files(const char *folder, const char *fresh, GErr
 	g_autoptr(Manifest) old = has_manifest(folder) ? manifest_load(folder, false, error) : manifest_new("");
 	if (!old)
 		return false;
-	FOR_EACH(const Step, step, old->steps)
-		FOR_EACH_STRING(name, step->files)
+	FOR_EACH(const Step, step, old->steps) {
+		FOR_EACH_STRING(name, step->files) {
 			g_hash_table_add(ours, g_strdup(name));
+			g_hash_table_add(ours, g_strconcat(name, POINTER_SUFFIX, NULL));
+		}
+	}
 
 	g_autoptr(Strings) names = tree_files(folder);
 	FOR_EACH_STRING(name, names) {
@@ -108,7 +135,8 @@ static bool write_git_rules(const char *folder, GError **error)
 {
 	g_autofree char *ignore = g_build_filename(folder, ".gitignore", NULL);
 	g_autofree char *attributes = g_build_filename(folder, ".gitattributes", NULL);
-	return (file_exists(ignore) || file_write_text(ignore, "!*\n", error)) &&
+	const char *rules = profiles_ignore_rules(ignore, false);
+	return (!rules || file_write_text(ignore, rules, error)) &&
 	       (file_exists(attributes) || file_write_text(attributes, "* -text\n", error));
 }
 

@@ -36,6 +36,8 @@ Project *project_new(void)
 	project->train = g_ptr_array_new_with_free_func(workload_free);
 	project->test = g_ptr_array_new_with_free_func(workload_free);
 	project->stages = strings_new();
+	project->benchmarks = benchmarks_new();
+	project->floor = project->threshold = -1;
 	return project;
 }
 
@@ -49,9 +51,20 @@ void project_free(Project *project)
 	g_ptr_array_unref(project->train);
 	g_ptr_array_unref(project->test);
 	g_ptr_array_unref(project->stages);
+	g_ptr_array_unref(project->benchmarks);
 	g_strfreev(project->target.names);
-	char *const texts[] = { project->target.directory, project->target.adb_path, project->cpus,
-				project->save_directory, project->pregenerated };
+	char *const texts[] = { project->target.directory,
+				project->target.adb_path,
+				project->cpus,
+				project->save_directory,
+				project->pregenerated,
+				project->bucket,
+				project->debug_bucket,
+				project->net.token_command,
+				project->net.netrc,
+				project->from,
+				project->api_url,
+				project->build_target };
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		g_free(texts[i]);
 	g_free(project);
@@ -92,6 +105,12 @@ static bool set_stages(Project *project, const char *value, const char *where, G
 	return project->stages->len > 0 || fail(error, REHONE_ERROR_INPUT, "%s names no stage", where);
 }
 
+static bool set_share(double *share, const char *value, const char *where, GError **error)
+{
+	return text_parse_percent(value, where, share, error) &&
+	       (*share <= 1 || fail(error, REHONE_ERROR_INPUT, "%s: %s is over 100%%", where, value));
+}
+
 bool project_set(Project *project, const char *key, const char *value, const char *where, GError **error)
 {
 	if (g_str_equal(key, "goal"))
@@ -100,6 +119,11 @@ bool project_set(Project *project, const char *key, const char *value, const cha
 		return set_stages(project, value, where, error);
 	if (g_str_equal(key, "budget"))
 		return text_parse_seconds(value, where, &project->budget_seconds, error);
+	if (g_str_equal(key, "timeout"))
+		return text_parse_seconds(value, where, &project->net.timeout_seconds, error);
+	if (g_str_equal(key, "floor") || g_str_equal(key, "threshold"))
+		return set_share(g_str_equal(key, "floor") ? &project->floor : &project->threshold, value, where,
+				 error);
 
 	if (g_str_equal(key, "lock-clocks")) {
 		project->target.lock_clocks =
@@ -127,6 +151,13 @@ bool project_set(Project *project, const char *key, const char *value, const cha
 		{ "adb-path", &project->target.adb_path },
 		{ "profile-save-dir", &project->save_directory },
 		{ "pregenerated-profiles", &project->pregenerated },
+		{ "bucket", &project->bucket },
+		{ "debug-bucket", &project->debug_bucket },
+		{ "token-command", &project->net.token_command },
+		{ "netrc", &project->net.netrc },
+		{ "from", &project->from },
+		{ "api-url", &project->api_url },
+		{ "build-target", &project->build_target },
 	};
 	size_t i = 0;
 	while (i + 1 < G_N_ELEMENTS(settings) && !g_str_equal(key, settings[i].key))

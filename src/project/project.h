@@ -1,6 +1,8 @@
 // The settings of the project in the current directory.
 #pragma once
 
+#include "net/credentials.h"
+#include "project/benchmarks.h"
 #include "target/app.h"
 
 #define PROJECT_FILE "rehone.yml"
@@ -42,6 +44,16 @@ typedef struct {
 	char *cpus;
 	char *save_directory;
 	char *pregenerated;
+	double floor; // These two shares are negative if they were not given.
+	double threshold;
+	char *bucket;
+	char *debug_bucket;
+	NetOptions net;
+	// For `rehone pgo update`:
+	GPtrArray *benchmarks;
+	char *from;
+	char *api_url;
+	char *build_target;
 } Project;
 
 Project *project_new(void);

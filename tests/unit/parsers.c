@@ -30,7 +30,9 @@ static bool parse_trace(const char *path, GError **error)
 {
 	g_autofree char *text = text_read(path, error);
 	g_autoptr(GPtrArray) traces = traces_new();
-	return text && traces_parse(text, path, traces, error);
+	return text &&
+	       (g_str_has_prefix(text, TRACE_MAGIC) ? traces_parse(text, path, traces, error)
+						    : fail(error, REHONE_ERROR_INPUT, "%s is of another kind", path));
 }
 
 static bool parse_program(const char *path, GError **error)

@@ -1,0 +1,227 @@
+#include "store/commits.h"
+
+#include "base/interrupt.h"
+#include "base/process.h"
+#include "base/tree.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+	CHANGES_IN_A_COMMAND = 500,
+};
+
+typedef struct {
+	char *path;
+	char *source; // NULL for a removal.
+	bool keeps_file;
+	char *blob;
+	char *temporary; // The new contents, beside the path.
+} Change;
+
+struct Commits {
+	const Git *git;
+	char *base;
+	Strings *made;
+	GPtrArray *changes;
+	guint committed; // So many of the changes are in commits.
+	char *index; // Our own.
+	char *index_variable;
+	const char *new_branch;
+};
+
+static void change_free(void *pointer)
+{
+	Change *change = pointer;
+	g_free(change->path);
+	g_free(change->source);
+	g_free(change->blob);
+	g_free(change->temporary);
+	g_free(change);
+}
+
+static char *ask_aside(const Commits *commits, const char *const *arguments, GError **error)
+{
+	return git_ask(commits->git, arguments, STRV(commits->index_variable), error);
+}
+
+Commits *commits_begin(const Git *git, GError **error)
+{
+	g_autoptr(Commits) commits = g_new(Commits, 1);
+	*commits = (Commits){ .git = git,
+			      .base = git_resolve(git, "HEAD"),
+			      .made = strings_new(),
+			      .changes = g_ptr_array_new_with_free_func(change_free),
+			      .index = g_build_filename(git->scratch, "index", NULL) };
+	commits->index_variable = g_strconcat("GIT_INDEX_FILE=", commits->index, NULL);
+	g_autofree char *said = ask_aside(commits, STRV("read-tree", commits->base ? commits->base : "--empty"), error);
+	return said ? g_steal_pointer(&commits) : NULL;
+}
+
+void commits_free(Commits *commits)
+{
+	g_free(commits->base);
+	g_ptr_array_unref(commits->made);
+	g_ptr_array_unref(commits->changes);
+	g_free(commits->index);
+	g_free(commits->index_variable);
+	g_free(commits);
+}
+
+void commits_put(Commits *commits, const char *path, const char *source)
+{
+	Change change = { .path = g_strdup(path),
+			  .source = g_strdup(source),
+			  .keeps_file = file_same_contents(path, source) };
+	g_ptr_array_add(commits->changes, g_memdup2(&change, sizeof change));
+}
+
+void commits_remove(Commits *commits, const char *path, bool keep_file)
+{
+	g_ptr_array_add(commits->changes,
+			g_memdup2(&(Change){ .path = g_strdup(path), .keeps_file = keep_file }, sizeof(Change)));
+}
+
+const char *commits_tip(const Commits *commits)
+{
+	return commits->made->len ? commits->made->pdata[commits->made->len - 1] : commits->base;
+}
+
+// Puts the changes from @first on into our index.
+static bool stage(const Commits *commits, guint first, GError **error)
+{
+	for (guint start = first; start < commits->changes->len; start += CHANGES_IN_A_COMMAND) {
+		g_autoptr(Strings) words = strings_from(STRV("update-index", "--add", "--force-remove"));
+		for (guint i = start; i < MIN(start + CHANGES_IN_A_COMMAND, commits->changes->len); i++) {
+			Change *change = commits->changes->pdata[i];
+			const char *name = path_below(change->path, commits->git->top);
+			// With the path, filters such as Git LFS apply.
+			if (change->source && !change->blob &&
+			    !(change->blob = git_ask(commits->git,
+						     STRV("hash-object", "-w", "--path", name, "--", change->source),
+						     NULL, error)))
+				return false;
+			strings_add_all(words, change->source ? STRV("--cacheinfo", "100644", change->blob, name)
+							      : STRV(change->path));
+		}
+		g_autofree char *said = ask_aside(commits, strings_strv(words), error);
+		if (!said)
+			return false;
+	}
+	return true;
+}
+
+static bool run_hook(const Commits *commits, const char *name, const char *argument, GError **error)
+{
+	g_autofree char *relative = g_build_filename("hooks", name, NULL);
+	g_autofree char *hook = git_own_path(commits->git, relative, error);
+	if (!hook || access(hook, X_OK) != 0)
+		return hook != NULL;
+	g_autofree char *said = process_capture_with(STRV("sh", "-c", "exec \"$0\" \"$@\" >&2", hook, argument),
+						     commits->git->top, STRV(commits->index_variable), error);
+	if (!said)
+		g_prefix_error(error, "the %s hook refused the commit: ", name);
+	return said != NULL;
+}
+
+static char *write_commit(const Commits *commits, const char *tree, const char *message, GError **error)
+{
+	g_autofree char *path = g_build_filename(commits->git->scratch, "message", NULL);
+	if (!file_write_text(path, message, error) || !run_hook(commits, "pre-commit", NULL, error) ||
+	    !run_hook(commits, "commit-msg", path, error))
+		return NULL;
+	g_autofree char *signs = git_ask(commits->git, STRV("config", "--bool", "commit.gpgSign"), NULL, NULL);
+	g_autoptr(Strings) words =
+		strings_from(STRV("commit-tree", "-F", path, g_strcmp0(signs, "true") == 0 ? "-S" : NULL));
+	if (commits_tip(commits))
+		strings_add_all(words, STRV("-p", commits_tip(commits)));
+	strings_add(words, tree);
+	return git_ask(commits->git, strings_strv(words), NULL, error);
+}
+
+bool commits_make(Commits *commits, const char *message, const char **hash, GError **error)
+{
+	*hash = NULL;
+	g_autofree char *tree =
+		stage(commits, commits->committed, error) ? ask_aside(commits, STRV("write-tree"), error) : NULL;
+	g_autofree char *name = g_strconcat(commits_tip(commits) ? commits_tip(commits) : "HEAD", "^{tree}", NULL);
+	g_autofree char *before = tree ? git_resolve(commits->git, name) : NULL;
+	commits->committed = commits->changes->len;
+	if (!tree || g_strcmp0(tree, before) == 0)
+		return tree != NULL;
+	char *made = write_commit(commits, tree, message, error);
+	if (made)
+		g_ptr_array_add(commits->made, made);
+	*hash = made;
+	return made != NULL;
+}
+
+static bool move_branch(const Commits *commits, GError **error)
+{
+	const Git *git = commits->git;
+	if (commits->made->len == 0)
+		return true;
+	if (!commits->new_branch)
+		return git_do(git,
+			      STRV("update-ref", "-m", "rehone", "HEAD", commits_tip(commits),
+				   commits->base ? commits->base : ""),
+			      error);
+	g_autofree char *reference = g_strconcat("refs/heads/", commits->new_branch, NULL);
+	if (!git_do(git, STRV("update-ref", "-m", "rehone", reference, commits_tip(commits), ""), error))
+		return false;
+	if (git_do(git, STRV("symbolic-ref", "-m", "rehone", "HEAD", reference), error))
+		return true;
+	git_do(git, STRV("update-ref", "-d", reference), NULL);
+	return false;
+}
+
+// All that takes room comes before the branch moves, and only renames come after.
+static bool switch_over(const Commits *commits, const char *index, GError **error)
+{
+	bool done =
+		(file_exists(index) ? file_copy(index, commits->index, error) : tree_remove(commits->index, error)) &&
+		stage(commits, 0, error);
+	FOR_EACH(Change, change, commits->changes) {
+		if (done && change->source && !change->keeps_file) {
+			change->temporary = path_temporary_beside(change->path);
+			done = file_copy(change->source, change->temporary, error);
+		}
+	}
+	done = done && move_branch(commits, error) && file_move(commits->index, index, error);
+	FOR_EACH(const Change, change, commits->changes) {
+		if (done && !change->keeps_file)
+			done = change->source ? file_move(change->temporary, change->path, error)
+					      : tree_remove(change->path, error);
+		g_autofree char *parent = g_path_get_dirname(change->path);
+		if (!done && change->temporary && tree_remove(change->temporary, NULL))
+			rmdir(parent);
+	}
+	return done;
+}
+
+static bool land(void *context, GError **error)
+{
+	const Commits *commits = context;
+	g_autofree char *index = git_own_path(commits->git, "index", error);
+	if (!index)
+		return false;
+	g_autofree char *lock_path = g_strconcat(index, ".lock", NULL);
+	g_auto(Descriptor) lock = open(lock_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	if (lock < 0)
+		return fail_errno(error, REHONE_ERROR_FAILED,
+				  "another git may be running; if not, remove its lock. Cannot create %s",
+				  path_for_user(lock_path));
+	bool landed = switch_over(commits, index, error);
+	unlink(lock_path);
+	g_autofree char *refreshed =
+		landed ? process_capture(STRV("git", "update-index", "-q", "--refresh"), commits->git->top, NULL)
+		       : NULL;
+	return landed;
+}
+
+bool commits_land(Commits *commits, const char *new_branch, GError **error)
+{
+	commits->new_branch = new_branch;
+	return interrupt_check(error) &&
+	       (commits->changes->len == 0 || process_finish_regardless(land, commits, error));
+}
