@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+install_packages redis-tools pkgconf
+unpack_source redis "$1"
