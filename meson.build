@@ -34,6 +34,13 @@ foreach name, sources : { 'rehone-agent': agent_sources, 'rehone-shim': shim_sou
   )
 endforeach
 
+shared_module('rehone-intercept', 'shim/intercept.c',
+  name_prefix: '',
+  override_options: ['b_sanitize=none'],
+  install: true,
+  install_dir: companions_dir,
+)
+
 # The agents for other machines. Each is built where its compiler is installed; -Dagents=enabled insists on all.
 foreach machine, triple : { 'x86_64': 'x86_64-linux-gnu', 'aarch64': 'aarch64-linux-gnu', 'arm': 'arm-linux-gnueabihf' }
   cross_compiler = find_program(triple + '-gcc', required: get_option('agents'))

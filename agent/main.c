@@ -1,6 +1,7 @@
 // The agent runs, times and traces programs on the machine where they run. It is small, because a child's peak
 // memory starts at its parent's, and static, so that it needs nothing there.
 #include "agent/cache.h"
+#include "agent/host.h"
 #include "agent/launch.h"
 #include "agent/protocol.h"
 #include "agent/serve.h"
@@ -18,6 +19,8 @@ int main(int argc, char **argv)
 		tracer_attach(argv[2], argv[3], argv[4]);
 	if (argc > 4 && equals(mode, AGENT_LAUNCH))
 		launch(argv[2], argv[3], argv + 4);
+	if (argc > 6 && equals(mode, AGENT_HOST))
+		host_run(*argv[2], argv[3], argv[4], argv[5], argv + 6);
 	if (!equals(mode, AGENT_EVICT))
 		die("%s is started by rehone, not by hand", base_name(argv[0]));
 	for (int i = 2; i < argc; i++)

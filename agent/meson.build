@@ -5,6 +5,7 @@ agent_sources = files(
   'cpus.c',
   'files.c',
   'home.c',
+  'host.c',
   'job.c',
   'launch.c',
   'main.c',

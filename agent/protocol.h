@@ -122,6 +122,11 @@ typedef enum {
 // `rehone-agent launch CPUS FILE COMMAND...` runs COMMAND on CPUS, as in JOB_CPUS, and writes its wait status to FILE.
 // Either may be empty. It stands between a profiler and its command.
 #define AGENT_LAUNCH "launch"
+// `rehone-agent host TIMED SERVER READY STOP CLIENT...` sets $PORT, starts SERVER, waits until READY succeeds, runs
+// CLIENT and stops the server. Without READY it waits for the port, and without STOP it sends SIGTERM. Unless TIMED is
+// empty, the output ends in HOST_TIMES and two numbers: the nanoseconds until it was ready, and those of the client.
+#define AGENT_HOST "host"
+#define HOST_TIMES "\n@rehone times "
 // `rehone-agent evict FILE...` takes them out of the page cache, as far as nobody has them mapped.
 #define AGENT_EVICT "evict"
 

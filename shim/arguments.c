@@ -112,7 +112,7 @@ static void note_option(Arguments *arguments, const char *word, const char *valu
 	else if (after(word, "-l"))
 		list_add(&arguments->libraries, value);
 	else if (after(word, "-O"))
-		arguments->optimised = !equals(word, "-O0");
+		arguments->level = equals(word, "-O0") ? NULL : word;
 	else if (equals(word, "-flto") || after(word, "-flto=") || equals(word, "-fno-lto"))
 		arguments->lto = !equals(word, "-fno-lto");
 	else if (equals(word, "-target"))

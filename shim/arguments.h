@@ -19,8 +19,8 @@ typedef struct {
 	List libraries;
 	List target_flags;
 	List linker_flags;
+	const char *level; // The last -O flag, unless that is -O0.
 	bool precompiles_header;
-	bool optimised;
 	bool lto;
 	bool strips;
 	bool own_map;

@@ -5,12 +5,12 @@
 #include "shim/setup.h"
 
 typedef struct {
-	bool gcc;
+	const char *kind; // An EVIDENCE_* of session.h, or NULL.
 	int read_end;
 	int write_end;
 } Evidence;
 
-// Adds the flags that ask for it to @argv.
+// Adds the flags that ask for it to @argv, if the plan wants any.
 Evidence evidence_request(const Plan *plan, List *argv);
-// Runs @argv, and returns its wait status. Writes the evidence to a new file and sets @path to that.
-int evidence_collect(const Session *session, const Evidence *evidence, const List *argv, const char **path);
+// Runs @argv, and exits if that fails. Returns the path of a new file with the evidence, or NULL if none is wanted.
+const char *evidence_run(const Session *session, const Evidence *evidence, const List *argv);

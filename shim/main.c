@@ -4,6 +4,7 @@
 #include "shim/gcc_paths.h"
 #include "shim/probes.h"
 #include "shim/records.h"
+#include "shim/rust.h"
 #include "shim/session.h"
 #include "shim/tools.h"
 
@@ -17,17 +18,9 @@ static bool is_archiver(const char *name)
 	return is_one_of(dash ? dash + 1 : name, (const char *const[]){ "ar", "ranlib", "nm", NULL });
 }
 
-static List command_of(const char *program, const List *words)
-{
-	List argv = { 0 };
-	list_add(&argv, program);
-	list_add_all(&argv, words);
-	return argv;
-}
-
 static _Noreturn void pass_on(const char *program, const List *words)
 {
-	List argv = command_of(program, words);
+	List argv = tools_command(program, words);
 	tools_exec(&argv);
 }
 
@@ -67,6 +60,10 @@ static List command_with_flags(const Session *session, const Plan *plan, const c
 		list_add_all(&argv, arguments->strips ? &arguments->words : words);
 	}
 
+	const char *level = arguments->level ? arguments->level : compiles ? "" : "-O2";
+	if (plan->level && (equals(level, "-O2") || equals(level, "-O3")))
+		list_add(&argv, plan->level);
+
 	if (arguments->action == ACTION_LINK) {
 		list_add_all(&argv, &plan->link_flags);
 		// libtool links C++ libraries so, and GCC then leaves its profiling runtime out.
@@ -84,22 +81,19 @@ static void run_compiler(const Session *session, const char *compiler, const Lis
 	if (arguments.action == ACTION_OTHER || is_probe(session, &arguments))
 		pass_on(compiler, words);
 
-	Plan plan = plan_load(session, compiler, &arguments.target_flags);
+	Plan plan;
+	if (arguments.sources.count > 0 || !rust_plan_for_link(session, &plan))
+		plan = plan_load(session, compiler, &arguments.target_flags);
 	List argv = command_with_flags(session, &plan, compiler, &arguments, words);
-	Evidence evidence = { 0 };
-	if (plan.evidence && arguments.sources.count > 0)
-		evidence = evidence_request(&plan, &argv);
+	Evidence evidence = arguments.sources.count > 0 ? evidence_request(&plan, &argv) : (Evidence){ 0 };
 	if (arguments.action == ACTION_LINK) {
-		List given = command_of(compiler, words);
+		List given = tools_command(compiler, words);
 		argv = record_link_request(session, &plan, &arguments, &given, &argv);
 	}
 	if (arguments.sources.count == 0)
 		tools_exec(&argv);
 
-	const char *evidence_path = NULL;
-	tools_exit_if_failed(plan.evidence ? evidence_collect(session, &evidence, &argv, &evidence_path)
-					   : tools_wait(tools_start(&argv, STDERR_FILENO)));
-	record_compile(session, &plan, &arguments, evidence_path);
+	record_compile(session, &plan, &arguments, evidence_run(session, &evidence, &argv));
 }
 
 static bool is_cache(const char *name)
@@ -123,6 +117,12 @@ int main(int argc, char **argv)
 		list_add(&words, argv[at]);
 
 	const char *program = tools_find(name, session_directory && !is_cache(name));
+	// The link that rustc starts must come through the shim too.
+	if (session_directory && after(base_name(name), "rustc")) {
+		Session session = session_load(session_directory);
+		rust_compile(&session, program, &words);
+		return 0;
+	}
 	tools_leave_session();
 	if (!session_directory || is_cache(name))
 		pass_on(program, &words);

@@ -5,6 +5,7 @@ shim_sources = files(
   'main.c',
   'probes.c',
   'records.c',
+  'rust.c',
   'setup.c',
   'tools.c',
 )

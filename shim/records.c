@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 static void write_flag(FILE *record, const char *key, bool set)
@@ -45,6 +46,9 @@ void record_compile(const Session *session, const Plan *plan, const Arguments *a
 	char *records;
 	size_t size;
 	FILE *record = open_memstream(&records, &size);
+	struct timeval now;
+	gettimeofday(&now, NULL);
+	const char *time = format("%lld%06ld", (long long)now.tv_sec, (long)now.tv_usec);
 	for (size_t i = 0; i < arguments->sources.count; i++) {
 		const char *source = arguments->sources.items[i];
 		const char *output = output_for(arguments, source);
@@ -54,7 +58,9 @@ void record_compile(const Session *session, const Plan *plan, const Arguments *a
 		field_write(record, RECORD_OUTPUT, path_absolute(session, output));
 		if (arguments->action == ACTION_COMPILE)
 			write_hash(record, output);
-		write_flag(record, RECORD_OPTIMISED, arguments->optimised);
+		if (arguments->level)
+			field_write(record, RECORD_OPTIMISED, arguments->level);
+		field_write(record, RECORD_TIME, time);
 		write_flag(record, RECORD_LTO, arguments->lto);
 		if (evidence)
 			field_write(record, RECORD_EVIDENCE, evidence);
@@ -92,7 +98,9 @@ List record_link_request(const Session *session, const Plan *plan, const Argumen
 	Arguments added = arguments_parse(&plan->link_flags);
 	field_write_all(record, RECORD_LINKER_FLAG, &added.linker_flags);
 	write_flag(record, RECORD_OWN_MAP, arguments->own_map);
-	write_flag(record, RECORD_LTO_INPUT, arguments->sources.count > 0 && (arguments->lto || added.lto));
+	write_flag(record, RECORD_LTO_INPUT,
+		   plan->rustc_did_lto || (arguments->sources.count > 0 && (arguments->lto || added.lto)));
+	field_write_all(record, RECORD_RUSTC, &plan->rustc);
 	List inputs = arguments_link_inputs(arguments);
 	write_paths(record, session, RECORD_INPUT, &inputs);
 	fflush(record);

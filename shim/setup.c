@@ -68,6 +68,7 @@ Plan plan_load(const Session *session, const char *compiler, const List *target_
 		.compile_flags = find_all(&fields, PLAN_COMPILE_FLAG),
 		.link_flags = find_all(&fields, PLAN_LINK_FLAG),
 		.relative_paths = find(&fields, PLAN_RELATIVE_PATHS) != NULL,
+		.level = find(&fields, PLAN_LEVEL),
 		.evidence = find(&fields, PLAN_EVIDENCE),
 	};
 }

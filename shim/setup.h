@@ -19,7 +19,11 @@ typedef struct {
 	List compile_flags;
 	List link_flags;
 	bool relative_paths;
-	const char *evidence; // NULL if no profile is in use.
+	const char *level; // These two may be NULL.
+	const char *evidence;
+	// For a link that rustc has started:
+	List rustc;
+	bool rustc_did_lto;
 } Plan;
 
 // Both die if they cannot.

@@ -55,6 +55,19 @@ void tools_leave_session(void)
 	if (path)
 		setenv("PATH", path, 1);
 	unsetenv(SESSION_VARIABLE);
+	// It is the last entry.
+	const char *preload = getenv("LD_PRELOAD");
+	if (preload && ends_with(preload, "/" INTERCEPT_NAME))
+		setenv("LD_PRELOAD",
+		       format("%.*s", (int)(strrchr(preload, ':') ? strrchr(preload, ':') - preload : 0), preload), 1);
+}
+
+List tools_command(const char *program, const List *words)
+{
+	List argv = { 0 };
+	list_add(&argv, program);
+	list_add_all(&argv, words);
+	return argv;
 }
 
 void tools_exec(const List *argv)

@@ -9,6 +9,7 @@
 const char *tools_find(const char *name, bool skip_caches);
 // Takes the shim out of the environment, so that a compiler that calls another is not given our flags twice.
 void tools_leave_session(void);
+List tools_command(const char *program, const List *words);
 _Noreturn void tools_exec(const List *argv);
 // @errors is the descriptor for its standard error.
 pid_t tools_start(const List *argv, int errors);

@@ -12,7 +12,7 @@ unpack_source ninja-build "$1"
 } >"$1/layered.ninja"
 {
 	printf 'base = -O2 -Wall\nrule make\n  command = tool $base $extra $in -o $out\n  description = MAKE $out\nbuild all: phony out/1\n'
-	seq 5000 | awk '{ printf "dir = part%d\nbuild out/%d: make", $1 % 40, $1
-		if ($1 <= 2499) printf " out/%d || out/%d", 2 * $1, 2 * $1 + 1
+	seq 15000 | awk '{ printf "dir = part%d\nbuild out/%d: make", $1 % 40, $1
+		if ($1 <= 7499) printf " out/%d || out/%d", 2 * $1, 2 * $1 + 1
 		printf "\n  extra = -I${dir}/include $\n    -DID=%d\n", $1 }'
 } >"$1/scoped.ninja"

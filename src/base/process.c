@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include "base/fields.h"
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/progress.h"
@@ -138,6 +139,12 @@ char *process_describe_end(int wait_status)
 		    : g_strdup_printf("was killed by signal %d", WTERMSIG(wait_status));
 }
 
+Strings *process_own_arguments(void)
+{
+	Strings *arguments = fields_read("/proc/self/cmdline", NULL);
+	return arguments ? arguments : strings_new();
+}
+
 char *process_own_path(void)
 {
 	return g_file_read_link("/proc/self/exe", NULL);
@@ -150,7 +157,7 @@ char *process_find_companion(const char *name, GError **error)
 	static const char *const places[] = { ".", REHONE_COMPANIONS_FROM_BINDIR };
 	for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
 		g_autofree char *path = g_build_filename(directory, places[i], name, NULL);
-		if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 			return path_resolve(path);
 	}
 	fail(error, REHONE_ERROR_FAILED,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/lists.h"
 
 // Runs @argv in @directory (NULL for ours) and returns its standard output without the last line end.
 // A failure carries the program's own words.
@@ -22,6 +23,8 @@ bool process_finish_regardless(bool (*work)(void *context, GError **error), void
 int process_exit_status(int wait_status);
 // "exited with status 3" or "was killed by SIGSEGV".
 char *process_describe_end(int wait_status);
+// Our command line.
+Strings *process_own_arguments(void);
 // The absolute path of this program.
 char *process_own_path(void);
 // The absolute path of a program that is installed with rehone, such as "rehone-agent".

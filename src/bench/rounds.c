@@ -168,14 +168,6 @@ const Run *rounds_run(const Rounds *rounds, guint round, guint job)
 	return &g_array_index(rounds->runs, Run, round * rounds->job_count + job);
 }
 
-double rounds_median(const Rounds *rounds, guint job, const Metric *metric)
-{
-	g_autofree double *values = g_new(double, rounds_count(rounds));
-	for (guint round = 0; round < rounds_count(rounds); round++)
-		values[round] = metric_value(metric, rounds_run(rounds, round, job));
-	return stats_median(values, rounds_count(rounds));
-}
-
 guint rounds_job_at(const Rounds *rounds, guint round, guint position)
 {
 	return g_array_index(rounds->order, guint, round * rounds->job_count + position);

@@ -27,7 +27,7 @@ void rounds_discard(Rounds *rounds);
 guint rounds_count(const Rounds *rounds);
 // @job is an index into the jobs given at the start.
 const Run *rounds_run(const Rounds *rounds, guint round, guint job);
-double rounds_median(const Rounds *rounds, guint job, const Metric *metric);
+
 // Which job ran at @position of a round.
 guint rounds_job_at(const Rounds *rounds, guint round, guint position);
 // Whether the last failure was a run of this job that ended badly.

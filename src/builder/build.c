@@ -33,23 +33,35 @@ void build_free(Build *build)
 
 Compiler *build_compiler(const Build *build, GError **error)
 {
-	g_autoptr(Strings) driver = link_driver(build_binary(build, 0)->link, false);
+	const Strings *link = build_binary(build, 0)->link;
+	g_autoptr(Strings) driver =
+		fields_get(link, RECORD_RUSTC) ? fields_get_all(link, RECORD_RUSTC) : link_driver(link, false);
 	return compiler_identify(strings_strv(driver), error);
 }
 
-bool build_mostly(const Build *build, const char *key)
+bool build_mostly(const Build *build, const char *key, const char *value)
 {
 	guint count = 0;
 	FOR_EACH(const Strings, compile, build->journal->compiles)
-		count += fields_get(compile, key) != NULL;
+		count += fields_get(compile, key) && (!value || g_str_equal(fields_get(compile, key), value));
 	return 2 * count > build->journal->compiles->len;
+}
+
+guint64 build_size(const Build *build)
+{
+	guint64 size = 0;
+	struct stat status;
+	for (guint i = 0; i < build->binary_count; i++)
+		size += stat(build_binary(build, i)->path, &status) == 0 ? (guint64)status.st_size : 0;
+	return size;
 }
 
 bool build_fail_missed(const Strings *names, GError **error)
 {
 	g_autofree char *summary = strings_summary(names);
 	return fail(error, REHONE_ERROR_FAILED,
-		    "rehone's flags did not reach %s.\n"
+		    BUILD_MISSED
+		    " %s.\n"
 		    "  They are passed through compilers found on PATH, so name the compiler without its directory "
 		    "(CC=gcc),\n"
 		    "  or put $REHONE_LAUNCHER before it: --build 'make CC=\"$REHONE_LAUNCHER /opt/bin/gcc\"'.\n"

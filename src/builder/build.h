@@ -37,7 +37,10 @@ static inline const Artifact *build_binary(const Build *build, guint index)
 
 // The one that made its first binary.
 Compiler *build_compiler(const Build *build, GError **error);
-// Whether most compiles have the journal field @key.
-bool build_mostly(const Build *build, const char *key);
-// Fails with the names of files that did not get our flags, and how to pass them.
+// Whether most compiles have the journal field @key, with @value unless that is NULL.
+bool build_mostly(const Build *build, const char *key, const char *value);
+// The size of its binaries' files.
+guint64 build_size(const Build *build);
+// Fails with the names of files that did not get our flags, and how to pass them. The message starts so:
+#define BUILD_MISSED "rehone's flags did not reach"
 bool build_fail_missed(const Strings *names, GError **error);

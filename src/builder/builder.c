@@ -47,6 +47,17 @@ Build *builder_build(const Builder *builder, Session *session, const Manifest *r
 	return built ? build_collect(session, error) : NULL;
 }
 
+bool builder_run(const Builder *builder, Session *session, const Build *build, const char *what, const char *command,
+		 const char *log_name, GError **error)
+{
+	g_clear_pointer(&session->shims, g_free);
+	if (!session_start(session, builder->workspace, error))
+		return false;
+	Job *job = session_shell_job(session, what, command);
+	job_set(job, JOB_ENVIRONMENT "=BIN", build->run);
+	return run_logged(builder, session, job, log_name, error);
+}
+
 // Whether the build did nothing to the file after linking it, such as copying or stripping.
 static bool is_as_linked(const Artifact *artifact)
 {

@@ -17,3 +17,6 @@ Build *builder_build(const Builder *builder, Session *session, const Manifest *r
 // with REHONE_ERROR_CHECK where that would not give what a whole build gives.
 Build *builder_relink(const Builder *builder, Session *session, const Manifest *recipe, const Session *base_session,
 		      const Build *base, GError **error);
+// Runs a shell command where the finished @build ran, with its flags and with $BIN.
+bool builder_run(const Builder *builder, Session *session, const Build *build, const char *what, const char *command,
+		 const char *log_name, GError **error);

@@ -1,6 +1,7 @@
 #include "builder/copy.h"
 
 #include "base/interrupt.h"
+#include "builder/cargo.h"
 #include "builder/configured.h"
 #include "builder/products.h"
 #include "builder/workspace.h"
@@ -43,7 +44,7 @@ static bool holds_sources(const TreeEntry *entry)
 static bool copy_source(TreeEntry *entry, void *context, GError **error)
 {
 	const Copy *copy = context;
-	entry->prune = workspace_ignores(entry->name) ||
+	entry->prune = workspace_ignores(entry->name) || cargo_is_target_directory(entry) ||
 		       g_strv_contains(STRV("CMakeFiles", CMAKE_CACHE), entry->name) || is_wanted_binary(copy, entry);
 	if (!entry->prune && S_ISDIR(entry->status.st_mode) && configured_is_build_directory(entry->path)) {
 		// Others belong to an editor, or to another configuration.

@@ -139,11 +139,11 @@ static bool tally_gcc(const Step *step, GHashTable *evidence, Tally *stored, Tal
 			find_gcc_losses(path, evidence, losses);
 			continue;
 		}
-		g_autoptr(GArray) totals = gcov_read_totals(path, error);
-		if (!totals)
+		g_autoptr(GArray) functions = gcov_read_functions(path, error);
+		if (!functions)
 			return false;
-		for (guint i = 0; i < totals->len; i++)
-			tally_function(stored, g_array_index(totals, guint64, i));
+		for (guint i = 0; i < functions->len; i++)
+			tally_function(stored, g_array_index(functions, GcovFunction, i).total);
 	}
 	GHashTableIter iterator;
 	g_hash_table_iter_init(&iterator, evidence);

@@ -92,6 +92,11 @@ bool fit_report(const Build *build, const Manifest *manifest, double least, bool
 	if ((pgo && !fit_profile(&fit, build, pgo, error)) ||
 	    (manifest_step(manifest, "order") && !fit_order(&fit, build, manifest, error)))
 		return false;
+	const char *bolt = fields_get(build_binary(build, 0)->link, RECORD_BOLT);
+	if (bolt)
+		report_line(report, "bolt: %s", bolt);
+	if (manifest_step(manifest, "bolt") && (!bolt || bolt[0] == '0'))
+		strings_add(shortfalls, "BOLT matched its profile to no function");
 	if (manifest_step(manifest, "lto") && !effect_has_lto(build))
 		strings_add(shortfalls, "no object was left to LTO");
 	return shortfalls->len == 0 || fail(error, REHONE_ERROR_CHECK,

@@ -120,6 +120,14 @@ Flags *flags_for(Project *project, const char *compiler, const char *binary, GEr
 	const Manifest *manifest = manifests ? choose_manifest(manifests, compiler, error) : NULL;
 	if (!manifest)
 		return NULL;
+	if (strstr(manifest->toolchain, "-rustc-")) {
+		fail(error, REHONE_ERROR_INPUT,
+		     "RUSTFLAGS cannot carry these flags, since each kind of crate needs its own. Use `rehone build -- "
+		     "cargo ...`");
+		return NULL;
+	}
+	if (manifest_step(manifest, "bolt"))
+		progress_warn("no flag applies BOLT, so its gain needs `rehone build`");
 	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
 	g_ptr_array_add(chosen, (void *)manifest);
 	g_autofree char *folder = profiles_folder(project, manifest->toolchain);

@@ -58,6 +58,9 @@ static void inspect_object(Inspection *inspection, const Object *object, Strings
 
 void inputs_inspect(const char *session, const Strings *settings, Strings *record)
 {
+	// rustc makes its own objects. C that a crate brings along is left as it is.
+	if (fields_get(record, RECORD_RUSTC))
+		return;
 	g_autoptr(Journal) journal = journal_load(session);
 	g_autoptr(GHashTable) source_names = string_set_new();
 	g_autoptr(GHashTable) compiled_names = string_set_new();

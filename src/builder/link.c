@@ -1,11 +1,15 @@
 #include "builder/link.h"
 
 #include "base/process.h"
+#include "base/shell.h"
 #include "builder/inputs.h"
 #include "builder/session.h"
 #include "elf/binary.h"
 #include "order/order_file.h"
 #include "order/stored.h"
+#include "toolchain/bolt.h"
+
+#include <unistd.h>
 
 typedef struct {
 	const char *session;
@@ -18,6 +22,9 @@ typedef struct {
 char *link_name(const char *output)
 {
 	const char *name = path_name(output);
+	// Cargo adds a hash.
+	if (g_regex_match_simple("-[0-9a-f]{16}$", name, G_REGEX_RAW, 0))
+		return g_strndup(name, (size_t)(strrchr(name, '-') - name));
 	const char *version = strstr(name, ".so.");
 	return version ? g_strndup(name, (size_t)(version - name) + strlen(".so")) : g_strdup(name);
 }
@@ -108,6 +115,33 @@ static bool link_binary(const Link *link, const char *order_path, GError **error
 	return link_first(link, prefix, error) && (as_asked || run_pass(link, NULL, NULL, error));
 }
 
+static bool link_for_bolt(const Link *link, const Step *step, const char *name, GError **error)
+{
+	g_autofree char *directory = g_build_filename(link->session, SESSION_LINKS, NULL);
+	g_autofree char *prefix = files_prefix(link, directory);
+	fields_add(link->record, RECORD_FILES, prefix);
+	g_autoptr(Strings) link_flags = bolt_link_flags(prefix, error);
+	if (!link_flags || !run_pass(link, link_flags, prefix, error))
+		return false;
+	g_autofree char *profiles_variable = g_strconcat("PROFILES=", step->folder, NULL);
+	g_autofree char *name_variable = g_strconcat("NAME=", name, NULL);
+	g_autoptr(Strings) flags = strings_new();
+	FOR_EACH_STRING(flag, step->bolt_flags)
+		g_ptr_array_add(flags, shell_expand(flag, STRV(profiles_variable, name_variable)));
+	g_autofree char *symbols = g_strconcat(prefix, LINK_SYMBOLS_SUFFIX, NULL);
+	g_autofree char *done = bolt_rewrite(link->output, flags, error);
+	bool kept = done && file_copy(link->output, symbols, error);
+	g_autofree char *stripped =
+		kept && strips(link) ? process_capture(STRV("strip", link->output), NULL, error) : NULL;
+	if (kept && (stripped || !strips(link))) {
+		fields_add(link->record, RECORD_BOLT, done);
+		return true;
+	}
+	// The build must not take it for finished.
+	unlink(link->output);
+	return false;
+}
+
 static bool add_to_journal(const Link *link, GError **error)
 {
 	g_autoptr(Binary) binary = binary_open(link->output, NULL);
@@ -135,6 +169,9 @@ static bool link_as_planned(const Link *link, GError **error)
 	g_autofree char *name = link_name(link->output);
 	g_autofree char *order_path = link_order_path(manifest, name);
 	bool keep = fields_get(link->settings, SETTING_KEEP_LINKS) && strings_contain(manifest->links, name);
+	const Step *bolt = strings_contain(manifest->links, name) ? manifest_step(manifest, "bolt") : NULL;
+	if (bolt)
+		return link_for_bolt(link, bolt, name, error) && add_to_journal(link, error);
 	return (order_path || keep ? link_binary(link, order_path, error) : run_pass(link, NULL, NULL, error)) &&
 	       add_to_journal(link, error);
 }

@@ -1,4 +1,4 @@
-// Runs one of the build's links for the shim: applies the order, keeps the symbols, and records the inputs.
+// Runs one of the build's links for the shim: applies the order or BOLT, keeps the symbols, and records the inputs.
 #pragma once
 
 #include "base/lists.h"
@@ -13,6 +13,9 @@ char *link_name(const char *output);
 char *link_order_path(const Manifest *manifest, const char *name);
 // The compiler of a link record, with the flags that choose its target and, if asked, its linker.
 Strings *link_driver(const Strings *record, bool with_linker);
+
+// After a binary's name, for its profile.
+#define BOLT_SUFFIX ".fdata"
 
 // Beside a link's other files: the flags, as fields, that applied its order.
 #define LINK_FLAGS_SUFFIX ".flags"

@@ -12,6 +12,12 @@ static bool offer_plugin(const char *session, const Compiler *compiler, GError *
 	return !plugin || file_symlink(plugin, link, error);
 }
 
+static void add_each(Strings *plan, const char *key, const Strings *flags)
+{
+	FOR_EACH_STRING(flag, flags)
+		fields_add(plan, g_str_equal(flag, "-O2") || g_str_equal(flag, "-O3") ? PLAN_LEVEL : key, flag);
+}
+
 static bool add_flags(Strings *plan, const char *session, const Compiler *compiler, GError **error)
 {
 	g_autofree char *settings_path = g_build_filename(session, SESSION_SETTINGS, NULL);
@@ -23,14 +29,18 @@ static bool add_flags(Strings *plan, const char *session, const Compiler *compil
 		return false;
 	g_autoptr(Strings) compile_flags = manifest_flags(manifest, false, folder, fields_get(settings, SETTING_ROOT));
 	g_autoptr(Strings) link_flags = manifest_flags(manifest, true, folder, fields_get(settings, SETTING_ROOT));
-	fields_add_all(plan, PLAN_COMPILE_FLAG, compile_flags);
-	fields_add_all(plan, PLAN_LINK_FLAG, link_flags);
+	add_each(plan, PLAN_COMPILE_FLAG, compile_flags);
+	add_each(plan, PLAN_LINK_FLAG, link_flags);
 
 	bool gcc = compiler->family == COMPILER_GCC;
 	if (gcc && strings_have_prefix(compile_flags, "-fprofile-"))
 		fields_add(plan, PLAN_RELATIVE_PATHS, "");
 	if (strings_have_prefix(compile_flags, "-fprofile-use"))
 		fields_add(plan, PLAN_EVIDENCE, gcc ? EVIDENCE_GCC : EVIDENCE_CLANG);
+	else if (strings_have_prefix(compile_flags, "-Cprofile-use"))
+		fields_add(plan, PLAN_EVIDENCE, EVIDENCE_RUST);
+	else if (fields_get(settings, SETTING_LIST_HEADERS) && compiler->family != COMPILER_RUST)
+		fields_add(plan, PLAN_EVIDENCE, EVIDENCE_HEADERS);
 	return !strings_have_prefix(compile_flags, "-flto") || offer_plugin(session, compiler, error);
 }
 

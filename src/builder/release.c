@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "builder/cargo.h"
 #include "builder/effect.h"
 #include "builder/fit.h"
 #include "builder/stale.h"
@@ -69,6 +70,8 @@ static bool run_build(const Release *release, GError **error)
 	if (stale_any(stale) && release->project->clean && !command && !session->out)
 		run_visibly(release, session_shell_job(session, "cleaning", release->project->clean), NULL);
 	stale_age(stale);
+	g_autoptr(Journal) journal = journal_load(session->directory);
+	cargo_forget_plain_crates(session->root, journal);
 	Job *job = command ? session_job(session, "the command", command)
 			   : session_shell_job(session, "the build", release->project->build);
 	return run_visibly(release, job, error);

@@ -71,7 +71,8 @@ G_GNUC_PRINTF(2, 3) static void set_variable(Job *job, const char *format, ...)
 // PATH does not reach a compiler that is named with its directory. These do, for the commonest ways to name it.
 static void add_launcher(Job *job, const char *launcher)
 {
-	set_variable(job, "REHONE_LAUNCHER=%s", launcher);
+	set_variable(job, LAUNCHER_VARIABLE "=%s", launcher);
+	set_variable(job, "RUSTC_WRAPPER=%s", launcher);
 	static const char *const from_cmake[] = { "CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER",
 						  "CMAKE_C_LINKER_LAUNCHER", "CMAKE_CXX_LINKER_LAUNCHER" };
 	for (size_t i = 0; i < G_N_ELEMENTS(from_cmake); i++)
@@ -95,6 +96,10 @@ static Job *under_the_shim(const Session *session, Job *job)
 	set_variable(job, "CCACHE_DISABLE=1");
 	g_autofree char *launcher = g_build_filename(session->shims, SHIM_NAME, NULL);
 	add_launcher(job, launcher);
+	g_autofree char *library = session->project->intercepts ? process_find_companion(INTERCEPT_NAME, NULL) : NULL;
+	const char *others = g_getenv("LD_PRELOAD");
+	if (library)
+		set_variable(job, "LD_PRELOAD=%s%s%s", others ? others : "", others ? ":" : "", library);
 	return job;
 }
 

@@ -10,7 +10,7 @@
 static Strings *names_on_path(void)
 {
 	g_autoptr(GRegex) wanted =
-		g_regex_new("^(" COMPILER_PATTERN "|" ARCHIVER_PATTERN "|s?ccache)$", G_REGEX_RAW, 0, NULL);
+		g_regex_new("^(" COMPILER_PATTERN "|" ARCHIVER_PATTERN "|s?ccache|rustc)$", G_REGEX_RAW, 0, NULL);
 	Strings *names = strings_new();
 	g_auto(GStrv) directories = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
 	for (char **directory = directories; *directory; directory++) {

@@ -28,6 +28,7 @@ struct Command {
 	bool (*run)(Call *call, GError **error);
 };
 
+extern const Command command_init;
 extern const Command command_optimize;
 extern const Command command_build;
 extern const Command command_flags;

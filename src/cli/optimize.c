@@ -3,7 +3,7 @@
 #include "cli/settings.h"
 #include "store/debug_files.h"
 
-static bool optimize_and_publish(const Project *project, const PublishOptions *options, Report *report, GError **error)
+static bool optimize_and_publish(Project *project, const PublishOptions *options, Report *report, GError **error)
 {
 	if (!publish_check(project, options, error))
 		return false;
@@ -35,8 +35,12 @@ static bool run(Call *call, GError **error)
 			    "A workload to prove the gain on, never trained on; may repeat"),
 		OPTION_TEXT("goal", 0, settings.goal, "GOAL", "speed (the default), startup or memory"),
 		OPTION_TEXT("stages", 0, settings.stages, "A,B",
-			    "Try only these of pgo, lto and order, on top of the stored others"),
-		OPTION_TEXT("budget", 0, settings.budget, "TIME", "Start no stage after this long, such as 30m"),
+			    "Try only these, such as pgo,lto,order, on top of the stored others"),
+		OPTION_TEXT("budget", 0, settings.budget, "TIME", "Fit the search into this long, such as 30m"),
+		OPTION_TEXT("max-size", 0, settings.max_size, "SIZE",
+			    "Keep no binary that is larger, such as 2M or 110%"),
+		OPTION_TEXT("check", 0, settings.check, "COMMAND", "The project's tests, which the winner must pass"),
+		OPTION_FLAG("fresh", 0, settings.fresh, "Take nothing from an earlier run"),
 		OPTION_TARGET(settings.target),
 		OPTION_STEADY(settings.target),
 		OPTION_CPUS(settings.cpus),
@@ -52,6 +56,8 @@ static bool run(Call *call, GError **error)
 		G_OPTION_ENTRY_NULL,
 	};
 	g_autoptr(Project) project = settings_parse(call, entries, &settings, error);
+	if (project)
+		project->json_path = call->json_path;
 	if (project && !publishes && (publishing.push || settings.debug_bucket))
 		return fail(error, REHONE_ERROR_INPUT, "--push and --debug-bucket need --publish");
 	return project && (publishes ? optimize_and_publish(project, &publishing, call->report, error)

@@ -29,6 +29,8 @@ Project *settings_project(const Settings *settings, GError **error)
 		{ "--goal", settings->goal },
 		{ "--stages", settings->stages },
 		{ "--budget", settings->budget },
+		{ "--check", settings->check },
+		{ "--max-size", settings->max_size },
 		{ "--target-dir", settings->target.directory },
 		{ "--adb-path", settings->target.adb_path },
 		{ "--cpu", settings->cpus },
@@ -51,6 +53,7 @@ Project *settings_project(const Settings *settings, GError **error)
 			return NULL;
 	if (settings->target.names)
 		project_set_targets(project, (const char *const *)settings->target.names);
+	project->fresh = settings->fresh;
 	project->target.lock_clocks |= settings->target.lock_clocks;
 	if (settings->target.max_temperature)
 		project->target.max_temperature = settings->target.max_temperature;

@@ -14,6 +14,9 @@ typedef struct {
 	char *goal;
 	char *stages;
 	char *budget;
+	char *check;
+	char *max_size;
+	gboolean fresh;
 	TargetOptions target;
 	char *cpus;
 	char *save_directory;

@@ -4,11 +4,11 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "doctor/tools.h"
 #include "order/machine.h"
 #include "profile/profiler.h"
 #include "target/cores.h"
 #include "target/tracing.h"
-#include "toolchain/compiler.h"
 
 #include <linux/magic.h>
 
@@ -157,24 +157,6 @@ static bool examine(Target *target, const char *simpleperf, Report *report, GErr
 	return interrupt_check(error);
 }
 
-static void list_compilers(Report *report)
-{
-	static const char *const names[] = { "cc", "gcc", "clang", "aarch64-linux-gnu-gcc", "arm-linux-gnueabihf-gcc" };
-	Table *table = report_table(report, STRV("compiler here", "version", "builds for"));
-	json_t *list = json_array();
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-		g_autoptr(Compiler) compiler = compiler_identify(STRV(names[i]), NULL);
-		if (!compiler)
-			continue;
-		table_cell(table, "%s", names[i]);
-		table_cell(table, "%s", compiler->version);
-		table_cell(table, "%s", compiler->triple);
-		json_array_append_new(list, json_pack("{s:s, s:s, s:o}", "name", names[i], "version", compiler->version,
-						      "triple", json_text(compiler->triple)));
-	}
-	json_object_set_new(report->json, "compilers", list);
-}
-
 bool doctor_run(const TargetOptions *options, const char *simpleperf, Report *report, GError **error)
 {
 	g_autoptr(GPtrArray) targets = targets_open(options, error);
@@ -183,6 +165,6 @@ bool doctor_run(const TargetOptions *options, const char *simpleperf, Report *re
 		if (!examine(targets->pdata[i], simpleperf, report, error))
 			return false;
 	if (targets)
-		list_compilers(report);
+		tools_examine(report);
 	return targets != NULL;
 }

@@ -98,6 +98,11 @@ static Observation *observe(const Loop *loop, const Variant *variant, const Work
 			     variant->label, stream_name(workload, stream));
 		if (!output)
 			return NULL;
+		// What a workload says of its own speed is meant to differ.
+		if (stream < STANDARD_STREAMS && (workload->metric || workload->metric_pattern)) {
+			g_bytes_unref(output);
+			output = g_bytes_new_static("", 0);
+		}
 		g_ptr_array_add(observation->streams, with_baseline_paths(loop, variant, output));
 	}
 	return g_steal_pointer(&observation);
@@ -142,7 +147,8 @@ static void note_repeatability(Loop *loop, const Workload *workload)
 	}
 }
 
-static bool learn_workload(Loop *loop, const Workload *workload, GError **error)
+// Adds the time of a run to @seconds.
+static bool learn_workload(Loop *loop, const Workload *workload, double *seconds, GError **error)
 {
 	g_hash_table_insert(loop->expectations, (void *)workload,
 			    g_ptr_array_new_with_free_func((GDestroyNotify)observation_free));
@@ -169,6 +175,7 @@ static bool learn_workload(Loop *loop, const Workload *workload, GError **error)
 			    "  Start the program as $BIN, and put the command in single quotes",
 			    workload->name, build_binary(loop->baseline->build, 0)->name, workload->command);
 	note_repeatability(loop, workload);
+	*seconds += (double)first_observation(loop, workload)->wall_ns / 1e9;
 	return true;
 }
 
@@ -193,10 +200,10 @@ static bool check_all_trained(const Loop *loop, GError **error)
 bool behaviour_learn(Loop *loop, GError **error)
 {
 	FOR_EACH(const Workload, workload, loop->project->train)
-		if (!learn_workload(loop, workload, error))
+		if (!learn_workload(loop, workload, &loop->training_seconds, error))
 			return false;
 	FOR_EACH(const Workload, workload, loop->project->test)
-		if (!learn_workload(loop, workload, error))
+		if (!learn_workload(loop, workload, &loop->test_seconds, error))
 			return false;
 	return check_all_trained(loop, error);
 }

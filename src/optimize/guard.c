@@ -5,6 +5,7 @@
 #include "base/tree.h"
 
 #include <stdint.h>
+#include <unistd.h>
 
 // Outside the work directory, which each run empties.
 #define ASIDE_FOLDER "set-aside"
@@ -116,23 +117,36 @@ void guard_free(Guard *guard)
 	g_free(guard);
 }
 
-// Workloads leave no process, so a file that is open now is someone else's: an editor's, or a log of our output.
-static GHashTable *open_files(void)
+// With @ours, only those that our own pipeline has open for writing.
+static GHashTable *open_files(bool ours)
 {
 	GHashTable *paths = string_set_new();
 	g_autoptr(Strings) processes = directory_names("/proc");
 	FOR_EACH_STRING(process, processes) {
 		g_autofree char *directory = g_build_filename("/proc", process, "fd", NULL);
 		g_autoptr(Strings) descriptors =
-			g_ascii_isdigit(process[0]) ? directory_names(directory) : strings_new();
+			g_ascii_isdigit(process[0]) &&
+					(!ours || getpgid((pid_t)g_ascii_strtoll(process, NULL, 10)) == getpgrp())
+				? directory_names(directory)
+				: strings_new();
 		FOR_EACH_STRING(descriptor, descriptors) {
 			g_autofree char *link = g_build_filename(directory, descriptor, NULL);
-			char *path = g_file_read_link(link, NULL);
+			struct stat status;
+			char *path = !ours || (lstat(link, &status) == 0 && status.st_mode & S_IWUSR)
+					     ? g_file_read_link(link, NULL)
+					     : NULL;
 			if (path)
 				g_hash_table_add(paths, path);
 		}
 	}
 	return paths;
+}
+
+Strings *guard_files_we_write(void)
+{
+	g_autoptr(GHashTable) paths = open_files(true);
+	g_autofree const char **all = (const char **)g_hash_table_get_keys_as_array(paths, NULL);
+	return strings_from(all);
 }
 
 static void add_differences(GHashTable *changed, GHashTable *these, GHashTable *others)
@@ -153,7 +167,9 @@ Strings *guard_changes(Guard *guard)
 	add_differences(changed, guard->snapshot, before);
 
 	Strings *changes = strings_new();
-	g_autoptr(GHashTable) in_use = g_hash_table_size(changed) ? open_files() : NULL;
+	// Workloads leave no process, so a file that is open now is someone else's: an editor's, or a log of our
+	// output.
+	g_autoptr(GHashTable) in_use = g_hash_table_size(changed) ? open_files(false) : NULL;
 	GHashTableIter iterator;
 	g_hash_table_iter_init(&iterator, changed);
 	for (void *relative; g_hash_table_iter_next(&iterator, &relative, NULL);) {

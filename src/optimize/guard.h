@@ -14,3 +14,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guard, guard_free)
 
 // The undeclared files that have changed since the last call, or since the start.
 Strings *guard_changes(Guard *guard);
+// Where our output goes, directly or through a program such as tee.
+Strings *guard_files_we_write(void);

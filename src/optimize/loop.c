@@ -10,6 +10,15 @@ double loop_seconds_left(const Loop *loop)
 	return budget > 0 ? budget - timeline_seconds(loop->timeline) : INFINITY;
 }
 
+double loop_seconds_to_explore(const Loop *loop)
+{
+	static const double default_budget_seconds = 30 * 60;
+	static const double proof_runs = 2 * 40;
+	double budget = loop->project->budget_seconds > 0 ? loop->project->budget_seconds : default_budget_seconds;
+	return budget - timeline_seconds(loop->timeline) -
+	       fmin(proof_runs * (loop->training_seconds + loop->test_seconds), budget / 3);
+}
+
 Target *loop_target(const Loop *loop, const Workload *workload)
 {
 	guint index = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "builder/builder.h"
+#include "optimize/cache.h"
 #include "optimize/guard.h"
 #include "optimize/timeline.h"
 #include "toolchain/compiler.h"
@@ -13,13 +14,17 @@ struct Variant {
 	Manifest *recipe; // NULL for the baseline.
 	Session *session;
 	Build *build; // NULL until it has been built.
+	char *key; // Tells it from any other build, in any run.
+	const Variant *parent; // What a stage made it from, or NULL.
 	const Variant *relinked_from;
+	bool leaves_out; // Its profile lacks half of the training workloads.
 	bool keep; // Its files are wanted after the run.
 };
 
 typedef struct {
-	const Project *project;
+	Project *project;
 	Workspace *workspace;
+	Cache *cache;
 	Builder builder;
 	GPtrArray *targets; // Where the workloads run. NULL with pregenerated profiles.
 	Timeline *timeline;
@@ -29,10 +34,17 @@ typedef struct {
 	Compiler *compiler;
 	GHashTable *expectations; // What the baseline did, for each Workload.
 	Strings *notes; // For the report.
+	json_t *unreached; // For each test workload, what unreached_find() gives, with its `name`; or NULL.
+	// What things cost:
+	double build_seconds; // The last whole build.
+	double training_seconds; // One run of each workload on the baseline.
+	double test_seconds;
 } Loop;
 
 // Seconds until --budget is spent; infinity without one.
 double loop_seconds_left(const Loop *loop);
+// Those that the optional stages may take: the proof needs some, and without a budget they end after half an hour.
+double loop_seconds_to_explore(const Loop *loop);
 // Each workload stays on one, and they take the workloads in turn.
 Target *loop_target(const Loop *loop, const Workload *workload);
 // A directory for a stage's own files, emptied.

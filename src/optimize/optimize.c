@@ -3,9 +3,11 @@
 #include "base/progress.h"
 #include "base/tree.h"
 
-#include "builder/release.h"
 #include "optimize/behaviour.h"
 #include "optimize/outcome.h"
+#include "optimize/outcome_json.h"
+#include "optimize/page.h"
+#include "optimize/repeat.h"
 #include "optimize/saved.h"
 #include "optimize/ship.h"
 #include "optimize/variants.h"
@@ -18,6 +20,8 @@ static void loop_clear(Loop *loop)
 	g_clear_pointer(&loop->guard, guard_free);
 	g_ptr_array_unref(loop->variants);
 	g_clear_pointer(&loop->compiler, compiler_free);
+	g_clear_pointer(&loop->cache, cache_free);
+	json_decref(loop->unreached);
 	g_hash_table_unref(loop->expectations);
 	g_ptr_array_unref(loop->notes);
 	timeline_free(loop->timeline);
@@ -26,19 +30,6 @@ static void loop_clear(Loop *loop)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loop, loop_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
-
-// What `rehone build` has made is the user's, and stays.
-static bool clear_last_run(const Workspace *workspace, const char *folder, GError **error)
-{
-	g_autofree char *directory = workspace_path(workspace, folder, NULL);
-	g_autoptr(Strings) names = directory_names(directory);
-	FOR_EACH_STRING(name, names) {
-		g_autofree char *path = workspace_path(workspace, folder, name);
-		if (!g_str_equal(name, RELEASE_SESSION) && !tree_remove(path, error))
-			return false;
-	}
-	return true;
-}
 
 static bool find_workloads_a_place(Loop *loop, GError **error)
 {
@@ -62,20 +53,41 @@ static bool set_up(Loop *loop, GError **error)
 		return false;
 	loop->builder.project = project;
 	loop->builder.workspace = loop->workspace;
-	loop->builder.epoch = g_get_real_time() / G_USEC_PER_SEC;
-	return clear_last_run(loop->workspace, WORKSPACE_BUILDS, error) &&
-	       clear_last_run(loop->workspace, WORKSPACE_WORK, error) &&
-	       (loop->guard = guard_new(project, loop->workspace, error));
+	if (!(loop->guard = guard_new(project, loop->workspace, error)) ||
+	    !(loop->cache = cache_open(project, loop->workspace, error)))
+		return false;
+	loop->builder.epoch = cache_epoch(loop->cache);
+	return true;
+}
+
+// A library in every process of the build is a last resort, so a build gets it only once it has shown the need.
+static bool build_baseline(Loop *loop, GError **error)
+{
+	json_auto_t *known = cache_get(loop->cache, "intercepts");
+	loop->project->intercepts = known != NULL;
+	g_autoptr(GError) cause = NULL;
+	if ((loop->baseline = variant_build(loop, "baseline", NULL, NULL, &cause)))
+		return true;
+	if (known || !g_str_has_prefix(cause->message, BUILD_MISSED))
+		return fail_with(error, g_steal_pointer(&cause));
+	g_autoptr(Strings) none = strings_new();
+	g_ptr_array_set_size(loop->variants, 0);
+	cache_keep_builds(loop->cache, none);
+	return cache_put(loop->cache, "intercepts", json_object(), error) && build_baseline(loop, error);
 }
 
 static bool establish_baseline(Loop *loop, GError **error)
 {
-	if (!(loop->baseline = variant_build(loop, "baseline", NULL, NULL, error)))
+	g_autofree char *page = page_path(loop);
+	g_autofree char *summary = workspace_path(loop->workspace, PAGE_SUMMARY, NULL);
+	if (!tree_remove(page, error) || !tree_remove(summary, error) || !build_baseline(loop, error) ||
+	    !cache_trust(loop->cache, loop->baseline->build, error))
 		return false;
 	const Build *build = loop->baseline->build;
 	if (!(loop->compiler = build_compiler(build, error)))
 		return false;
-	if (build->journal->compiles->len > 0 && !build_mostly(build, RECORD_OPTIMISED))
+	if (build->journal->compiles->len > 0 && loop->compiler->family != COMPILER_RUST &&
+	    !build_mostly(build, RECORD_OPTIMISED, NULL))
 		loop_note(loop,
 			  "The build compiles without optimisation. Add -O2, or choose its release configuration.");
 	g_autoptr(Strings) changes = guard_changes(loop->guard);
@@ -94,13 +106,16 @@ static bool establish_baseline(Loop *loop, GError **error)
 
 static void remove_spare_builds(const Loop *loop, const Variant *winner)
 {
+	g_autoptr(Strings) names = strings_new();
 	FOR_EACH(const Variant, variant, loop->variants) {
+		strings_add(names, path_name(variant->session->directory));
 		// Debug information names the directory in which the objects were compiled.
 		bool wanted =
 			variant == loop->baseline || variant == winner || (winner && variant == winner->relinked_from);
 		if (!wanted && !variant->keep)
 			tree_remove(variant->session->products, NULL);
 	}
+	cache_keep_builds(loop->cache, names);
 }
 
 static bool conclude(Loop *loop, const Variant *winner, GError **error)
@@ -115,7 +130,7 @@ static bool conclude(Loop *loop, const Variant *winner, GError **error)
 	return true;
 }
 
-bool optimize_run(const Project *project, Report *report, GError **error)
+bool optimize_run(Project *project, Report *report, GError **error)
 {
 	g_auto(Loop) loop = {
 		.project = project,
@@ -126,14 +141,20 @@ bool optimize_run(const Project *project, Report *report, GError **error)
 	};
 	g_autoptr(Search) search = search_new();
 	g_autoptr(Proof) proof = proof_new();
-	bool done = set_up(&loop, error) && establish_baseline(&loop, error) && search_run(search, &loop, error) &&
-		    proof_run(proof, &loop, search, error);
+	bool done = set_up(&loop, error);
+	if (done && repeat_recall(&loop, report))
+		return true;
+	done = done && establish_baseline(&loop, error) && search_run(search, &loop, error) &&
+	       proof_run(proof, &loop, search, error);
 	bool stored = done && ship_has_news(search, proof);
 	if (stored)
 		timeline_step(loop.timeline, "storing the profiles");
-	done = done && (!stored || ship_store(&loop, proof, error)) && conclude(&loop, proof->winner, error);
-	outcome_report_progress(&loop, search, proof, report);
-	if (done)
-		outcome_report_result(&loop, search, proof, stored, report);
-	return done;
+	done = done && (!stored || ship_store(&loop, proof, error)) && conclude(&loop, proof->winner, error) &&
+	       page_write(&loop, search, proof, report, error);
+	outcome_json_progress(&loop, search, proof, report->json);
+	if (!done)
+		return false;
+	outcome_json_result(&loop, proof, stored, report->json);
+	outcome_write(&loop, search, proof, stored, report);
+	return repeat_remember(&loop, report, error);
 }

@@ -5,4 +5,4 @@
 #include "report/report.h"
 
 // Fills in @report as far as it gets. Finding no gain is success.
-bool optimize_run(const Project *project, Report *report, GError **error);
+bool optimize_run(Project *project, Report *report, GError **error);

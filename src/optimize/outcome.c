@@ -1,12 +1,10 @@
 #include "optimize/outcome.h"
 
-#include "base/tree.h"
+#include "base/text.h"
 #include "bench/units.h"
 #include "project/profiles.h"
 
-#include <math.h>
-
-static bool is_kept(const StageResult *result, const Proof *proof)
+bool outcome_keeps(const StageResult *result, const Proof *proof)
 {
 	return proof->winner && manifest_step(proof->winner->recipe, result->stage->name);
 }
@@ -23,11 +21,11 @@ static char *refusal_of(const Loop *loop, const StageResult *result, const Proof
 	return NULL;
 }
 
-static char *reason_for(const Loop *loop, const StageResult *result, const Proof *proof)
+char *outcome_reason(const Loop *loop, const StageResult *result, const Proof *proof)
 {
 	if (result->problem)
 		return g_strndup(result->problem, strcspn(result->problem, "\n"));
-	char *refusal = is_kept(result, proof) ? NULL : refusal_of(loop, result, proof);
+	char *refusal = outcome_keeps(result, proof) ? NULL : refusal_of(loop, result, proof);
 	if (refusal)
 		return refusal;
 	if (!result->tried)
@@ -35,91 +33,25 @@ static char *reason_for(const Loop *loop, const StageResult *result, const Proof
 	if (!result->screening)
 		return result->effect && !loop->targets ? g_strconcat("not measured; ", result->effect, NULL)
 							: g_strdup("not reached");
-	bool gained = comparison_score(result->screening) < 0.995;
-	const char *finding =
-		comparison_shows(result->screening, VERDICT_SLOWER) && !gained ? "worse than" : "no gain over";
-	if (is_kept(result, proof))
-		return g_strdup_printf("%s%s", gained ? "" : "no gain alone, but later stages build on it; ",
-				       result->effect);
+	bool gained = comparison_score(result->screening) < (result->stage->is_choice ? 0.99 : 0.995);
+	g_autofree char *carried = result->carried > 0
+					   ? g_strdup_printf("%+.1f%% where not trained; ", 100 * (result->carried - 1))
+					   : g_strdup("");
+	if (outcome_keeps(result, proof))
+		return g_strconcat(gained || result->stage->is_choice ? ""
+								      : "no gain alone, but later stages build on it; ",
+				   carried, result->effect, NULL);
+	if (gained)
+		return g_strconcat(result->carried >= 1 ? "its gain does not carry: "
+							: "the winner is as good without it; ",
+				   carried, result->effect, NULL);
+	const char *finding = comparison_shows(result->screening, VERDICT_SLOWER) ? "worse than" : "no gain over";
+	if (result->stage->is_choice)
+		return g_strconcat(finding[0] == 'w' ? "worse; " : "no gain; ", carried, result->effect, NULL);
 	return g_strdup_printf("%s %s; %s", finding, result->rival->label, result->effect);
 }
 
-// The first metric's figures stand in @object itself, and every metric's under its own key.
-static json_t *estimates_to_json(const Comparison *comparison, const Estimate *estimates, const WorkloadResult *result)
-{
-	json_t *object = json_object();
-	if (result)
-		json_object_set_new(object, "name", json_text(result->name));
-	estimate_to_json(&estimates[0], object);
-	for (guint m = 0; m < comparison->metric_count; m++) {
-		const Metric *metric = comparison->metrics[m];
-		json_t *figures = result ? json_pack("{s:f, s:f}", "baseline", result->baseline[m], "optimised",
-						     result->candidate[m])
-					 : json_object();
-		estimate_to_json(&estimates[m], figures);
-		json_object_set_new(object, metric->key, figures);
-	}
-	return object;
-}
-
-static json_t *comparison_to_json(const Comparison *comparison)
-{
-	if (!comparison)
-		return json_null();
-	json_t *workloads = json_array();
-	for (guint w = 0; w < comparison->workloads->len; w++) {
-		const WorkloadResult *result = &g_array_index(comparison->workloads, WorkloadResult, w);
-		json_array_append_new(workloads, estimates_to_json(comparison, result->estimates, result));
-	}
-	json_t *object = estimates_to_json(comparison, comparison->overall, NULL);
-	json_object_set_new(object, "workloads", workloads);
-	return object;
-}
-
-static void add_hash(json_t *hashes, const char *path)
-{
-	g_autofree char *hash = file_sha256(path, NULL);
-	g_autofree char *key = g_utf8_make_valid(path_for_user(path), -1);
-	json_object_set_new(hashes, key, json_text(hash));
-}
-
-static void add_binary_hashes(json_t *hashes, const Variant *variant)
-{
-	for (guint i = 0; variant && i < variant->build->binary_count; i++)
-		add_hash(hashes, build_binary(variant->build, i)->path);
-}
-
-void outcome_report_progress(const Loop *loop, const Search *search, const Proof *proof, Report *report)
-{
-	json_t *stage_list = json_array();
-	FOR_EACH(const StageResult, result, search->results) {
-		g_autofree char *reason = reason_for(loop, result, proof);
-		json_array_append_new(stage_list, json_pack("{s:s, s:b, s:o, s:o}", "name", result->stage->name, "kept",
-							    is_kept(result, proof), "reason", json_text(reason),
-							    "screening", comparison_to_json(result->screening)));
-	}
-	json_t *builds = json_array();
-	FOR_EACH(const Variant, variant, loop->variants)
-		json_array_append_new(builds, json_pack("{s:s, s:o}", "name", variant->label, "logs",
-							json_text(variant->session->directory)));
-	json_t *hashes = json_object();
-	add_binary_hashes(hashes, loop->baseline);
-	add_binary_hashes(hashes, proof->winner);
-
-	double commands_seconds = loop->builder.target ? target_busy_seconds(loop->builder.target) : 0;
-	for (guint i = 0; loop->targets && i < loop->targets->len; i++)
-		commands_seconds += target_busy_seconds(loop->targets->pdata[i]);
-	json_object_update_new(
-		report->json, json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:f, s:f}", "baseline",
-					json_text(loop->baseline ? build_binary(loop->baseline->build, 0)->path : NULL),
-					"goal", goal_name(loop->project->goal), "toolchain",
-					json_text(loop->compiler ? loop->compiler->toolchain : NULL), "stages",
-					stage_list, "notes", json_from_strings(loop->notes), "builds", builds, "sha256",
-					hashes, "steps", timeline_finish(loop->timeline), "seconds",
-					timeline_seconds(loop->timeline), "commands_seconds", commands_seconds));
-}
-
-static void add_stage_table(const Loop *loop, const Search *search, const Proof *proof, Report *report)
+void outcome_add_stages(const Loop *loop, const Search *search, const Proof *proof, Report *report)
 {
 	const Metric *const *judged = goal_metrics(loop->project->goal);
 	g_autofree char *first = g_strconcat(">", judged[0]->name, NULL);
@@ -128,14 +60,14 @@ static void add_stage_table(const Loop *loop, const Search *search, const Proof 
 						   : STRV("stage", "result", first, "why"));
 	FOR_EACH(const StageResult, result, search->results) {
 		table_cell(table, "%s", result->stage->name);
-		table_cell(table, "%s", is_kept(result, proof) ? "kept" : "dropped");
+		table_cell(table, "%s", outcome_keeps(result, proof) ? "kept" : "dropped");
 		for (guint m = 0; judged[m]; m++) {
 			if (result->screening)
 				table_cell(table, "%+.1f%%", 100 * (result->screening->overall[m].ratio - 1));
 			else
 				table_cell(table, "-");
 		}
-		table_take(table, reason_for(loop, result, proof));
+		table_take(table, outcome_reason(loop, result, proof));
 	}
 }
 
@@ -146,10 +78,12 @@ static void add_rows(Table *table, const char *set, const Comparison *comparison
 		const Metric *metric = comparison->metrics[m];
 		const Estimate *estimate = result ? &result->estimates[m] : &comparison->overall[m];
 		table_cell(table, "%s", set);
-		table_cell(table, "%s", result ? result->name : "(all)");
-		table_cell(table, "%s", metric->name);
-		table_take(table, result ? unit_format(result->baseline[m], metric->unit) : g_strdup(""));
-		table_take(table, result ? unit_format(result->candidate[m], metric->unit) : g_strdup(""));
+		table_cell(table, "%s", result ? result->workload->name : "(all)");
+		bool own = result && metric_is_replaced(metric, result->workload);
+		const char *own_name = own && result->workload->metric ? result->workload->metric : "its own";
+		table_cell(table, "%s", own ? own_name : metric->name);
+		table_take(table, result ? unit_format(result->baseline[m], own ? "" : metric->unit) : g_strdup(""));
+		table_take(table, result ? unit_format(result->candidate[m], own ? "" : metric->unit) : g_strdup(""));
 		table_take(table, estimate_text(estimate));
 		table_cell(table, "%s", unit_verdict(metric->unit, false, estimate->verdict));
 	}
@@ -180,75 +114,96 @@ static char *gain_text(const Comparison *comparison)
 	return strings_join(parts, " and ");
 }
 
-static void report_winner(const Proof *proof, Report *report)
+void outcome_add_workloads(const Proof *proof, Report *report)
 {
 	Table *table = report_table(report, STRV("set", "workload", "metric", ">baseline", ">optimised",
 						 "ratio (95% interval)", "verdict"));
 	add_comparison(table, "training", proof->train);
 	add_comparison(table, "test", proof->test);
-	g_autofree char *gain = gain_text(proof->test ? proof->test : proof->train);
-	if (proof->test)
-		report_line(report, "%s: %s on the test workloads.", proof->winner->label, gain);
-	else
-		report_line(report,
-			    "%s: %s. This figure is from the training input; other inputs will gain less. Give --test "
-			    "to measure that.",
-			    proof->winner->label, gain);
 }
 
-static void report_profiles(const Loop *loop, bool stored, Report *report)
+char *outcome_verdict(const Loop *loop, const Proof *proof)
 {
-	g_autofree char *folder = profiles_folder(loop->project, loop->compiler->toolchain);
-	json_object_set_new(report->json, "profiles", json_text(stored ? folder : NULL));
-	if (stored)
-		report_line(report, "profiles: %s (commit this; `rehone build` builds from it)", path_for_user(folder));
-	else if (file_exists(folder))
-		report_line(report, "profiles: %s is unchanged", path_for_user(folder));
-	g_autoptr(Strings) names = stored ? tree_files(folder) : strings_new();
-	FOR_EACH_STRING(name, names) {
-		g_autofree char *path = g_build_filename(folder, name, NULL);
-		add_hash(json_object_get(report->json, "sha256"), path);
+	if (!proof->winner)
+		return g_strdup("No gain was proven, so the result is the baseline.");
+	if (!loop->targets)
+		return g_strconcat(proof->winner->label,
+				   ": built from pregenerated profiles. No workload has run, so neither its output nor "
+				   "its gain is checked.",
+				   NULL);
+	g_autofree char *gain = gain_text(proof->test ? proof->test : proof->train);
+	return g_strconcat(proof->winner->label, ": ", gain,
+			   proof->test ? " on the test workloads."
+				       : ". This figure is from the training input; other inputs will gain less. Give "
+					 "--test to measure that.",
+			   NULL);
+}
+
+void outcome_add_size(const Loop *loop, const Proof *proof, Report *report)
+{
+	if (!proof->winner)
+		return;
+	double before = (double)build_size(loop->baseline->build);
+	double after = (double)build_size(proof->winner->build);
+	g_autofree char *before_text = text_size(before);
+	g_autofree char *after_text = text_size(after);
+	report_line(report, "Size: %s, from %s (%+.1f%%).", after_text, before_text, 100 * (after / before - 1));
+}
+
+void outcome_add_unreached(const Loop *loop, bool in_full, Report *report)
+{
+	static const double notable_share = 0.05;
+	Table *table = NULL;
+	for (size_t w = 0; w < json_array_size(loop->unreached); w++) {
+		const json_t *found = json_array_get(loop->unreached, w);
+		const json_t *functions = json_object_get(found, "functions");
+		double share = json_number_value(json_object_get(found, "share"));
+		if (in_full && !table && json_array_size(functions) > 0) {
+			report_heading(report, "Hot code that training never reached");
+			report_line(report,
+				    "Add a training workload that does such work, with other data than the test's.");
+			table = report_table(report, STRV("test workload", ">of its counts", "`function"));
+		}
+		g_autoptr(Strings) names = strings_new();
+		for (size_t i = 0; i < json_array_size(functions); i++) {
+			const json_t *function = json_array_get(functions, i);
+			if (i < 3)
+				strings_add(names, json_get_text(function, "name"));
+			if (!table)
+				continue;
+			table_cell(table, "%s", i ? "" : json_get_text(found, "name"));
+			table_cell(table, "%.1f%%", 100 * json_number_value(json_object_get(function, "share")));
+			table_cell(table, "%s", json_get_text(function, "name"));
+		}
+		g_autofree char *list = strings_join(names, ", ");
+		if (!in_full && share >= notable_share && names->len > 0)
+			report_line(report, "Training never reached %.0f%% of the work of %s, most of it in %.200s.",
+				    100 * share, json_get_text(found, "name"), list);
 	}
 }
 
-void outcome_report_result(const Loop *loop, const Search *search, const Proof *proof, bool stored, Report *report)
+void outcome_write(const Loop *loop, const Search *search, const Proof *proof, bool stored, Report *report)
 {
-	add_stage_table(loop, search, proof, report);
-	if (proof->winner && !loop->targets)
-		report_line(report,
-			    "%s: built from pregenerated profiles. No workload has run, so neither its output nor its "
-			    "gain is checked.",
-			    proof->winner->label);
-	else if (proof->winner)
-		report_winner(proof, report);
-	else
-		report_line(report, "No gain was proven, so the result is the baseline.");
+	outcome_add_stages(loop, search, proof, report);
+	if (proof->train)
+		outcome_add_workloads(proof, report);
+	g_autofree char *verdict = outcome_verdict(loop, proof);
+	report_line(report, "%s", verdict);
+	outcome_add_size(loop, proof, report);
+	outcome_add_unreached(loop, false, report);
 	FOR_EACH_STRING(note, loop->notes)
 		report_line(report, "%s", note);
 
 	const Build *build = (proof->winner ? proof->winner : loop->baseline)->build;
-	g_autoptr(Strings) paths = strings_new();
-	for (guint i = 0; i < build->binary_count; i++) {
-		strings_add(paths, build_binary(build, i)->path);
+	for (guint i = 0; i < build->binary_count; i++)
 		report_line(report, "binary:   %s", path_for_user(build_binary(build, i)->path));
-	}
 	g_autofree char *library_path = strings_join(build->library_path, ":");
 	if (*library_path)
 		report_line(report, "run with: LD_LIBRARY_PATH=%s", library_path);
-	report_profiles(loop, stored, report);
-
-	// The baseline is the same file as itself.
-	const Estimate identity = { .verdict = VERDICT_EQUIVALENT, .ratio = 1, .low = 1, .high = 1 };
-	const Comparison *headline = proof->test ? proof->test : proof->train;
-	const Estimate unknown = { .verdict = VERDICT_UNDECIDED, .ratio = NAN, .low = NAN, .high = NAN };
-	estimate_to_json(headline ? &headline->overall[0] : proof->winner ? &unknown : &identity, report->json);
-	json_object_update_new(report->json,
-			       json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "binary", json_text(paths->pdata[0]),
-					 "binaries", json_from_strings(paths), "library_path",
-					 json_from_strings(build->library_path), "measured_on",
-					 json_text(!headline	 ? NULL
-						   : proof->test ? "test"
-								 : "train"),
-					 "train", comparison_to_json(proof->train), "test",
-					 comparison_to_json(proof->test)));
+	g_autofree char *folder = profiles_folder(loop->project, loop->compiler->toolchain);
+	if (stored)
+		report_line(report, "profiles: %s (commit this; `rehone build` builds from it)", path_for_user(folder));
+	else if (file_exists(folder))
+		report_line(report, "profiles: %s is unchanged", path_for_user(folder));
+	report_line(report, "report:   %s", path_for_user(json_get_text(report->json, "report")));
 }

@@ -1,6 +1,9 @@
 #include "optimize/proof.h"
 
+#include "base/interrupt.h"
 #include "base/progress.h"
+#include "optimize/attempt.h"
+#include "optimize/stage_pgo.h"
 #include "optimize/variants.h"
 #include "report/report.h"
 
@@ -25,7 +28,7 @@ void proof_free(Proof *proof)
 	g_free(proof);
 }
 
-// With @strict each workload must be shown to be within the margin; otherwise none may be shown to be beyond it.
+// With @strict each workload must be shown to be within the margin; otherwise it is enough to be estimated so.
 static bool check_guards(const Comparison *comparison, bool strict, GError **error)
 {
 	for (guint w = 0; w < comparison->workloads->len; w++) {
@@ -33,9 +36,9 @@ static bool check_guards(const Comparison *comparison, bool strict, GError **err
 		guint worst = comparison->metric_count > 1 && result->estimates[1].high > result->estimates[0].high;
 		g_autofree char *ratio = estimate_text(&result->estimates[worst]);
 		bool beyond = result->estimates[worst].low > 1 + GUARD_MARGIN;
-		if (strict ? !result->within_margin : beyond)
+		if (!result->within_margin && (strict || result->estimates[worst].ratio > 1 + GUARD_MARGIN || beyond))
 			return fail(error, REHONE_ERROR_CHECK, "%s %.0f%% worse than the baseline on %s: %s %s",
-				    beyond ? "over" : "may be over", 100 * GUARD_MARGIN, result->name,
+				    beyond ? "over" : "may be over", 100 * GUARD_MARGIN, result->workload->name,
 				    comparison->metrics[worst]->name, ratio);
 	}
 	return true;
@@ -47,7 +50,8 @@ static Comparison *measure(const Loop *loop, const Variant *variant, const GPtrA
 	timeline_step(loop->timeline, "confirming %s on the %s workloads", variant->label,
 		      workloads == loop->project->test ? "test" : "training");
 	g_autoptr(Comparison) comparison = trial_run(loop, loop->baseline, variant, workloads, rules, error);
-	return comparison && check_guards(comparison, rules->guard, error) ? g_steal_pointer(&comparison) : NULL;
+	return comparison && check_guards(comparison, rules->guard_is_decisive, error) ? g_steal_pointer(&comparison)
+										       : NULL;
 }
 
 static bool gains(const Comparison *comparison)
@@ -55,17 +59,31 @@ static bool gains(const Comparison *comparison)
 	return comparison && comparison_shows(comparison, VERDICT_FASTER) && comparison_score(comparison) < 1;
 }
 
+// A check that the baseline fails too says nothing about a variant.
+static bool passes_check(Loop *loop, Variant *variant, GError **error)
+{
+	g_autoptr(GError) cause = NULL;
+	if (variant_run_check(loop, variant, &cause))
+		return true;
+	variant->keep = true;
+	return interrupt_check(error) && variant_run_check(loop, loop->baseline, error) &&
+	       fail(error, REHONE_ERROR_CHECK, "%s", cause->message);
+}
+
 // Fails with REHONE_ERROR_CHECK if the variant may not ship; @harms then says whether a guard was the reason.
-static bool confirm(Proof *proof, const Loop *loop, Variant *variant, double alpha, bool *harms, GError **error)
+static bool confirm(Proof *proof, Loop *loop, Variant *variant, double alpha, bool *harms, GError **error)
 {
 	const Project *project = loop->project;
 	bool has_tests = project->test->len > 0;
+	*harms = false;
+	if (!passes_check(loop, variant, error))
+		return false;
 	TrialRules rules = proof_rules;
 	rules.alpha = alpha;
-	rules.guard = true;
+	rules.guard = rules.guard_is_decisive = true;
 	g_autoptr(Comparison) test = has_tests ? measure(loop, variant, project->test, &rules, error) : NULL;
 	*harms = has_tests && !test;
-	rules.guard = false;
+	rules.guard_is_decisive = false;
 	rules.needs_verdict = !gains(test);
 	g_autoptr(Comparison) train = *harms ? NULL : measure(loop, variant, project->train, &rules, error);
 	if (!train)
@@ -83,18 +101,18 @@ static bool confirm(Proof *proof, const Loop *loop, Variant *variant, double alp
 // The same recipe in a form that leaves untrained code at full speed, or NULL if there is none.
 static Variant *build_sparing(Loop *loop, const Variant *variant, GError **error)
 {
-	FOR_EACH(const Step, step, variant->recipe->steps) {
-		const Stage *stage = stage_find(step->stage);
-		g_autoptr(Step) sparing = stage->spare_untrained ? stage->spare_untrained(loop, step, error) : NULL;
-		if (!sparing)
-			continue;
-		g_autoptr(Manifest) recipe = stages_extend(variant->recipe, sparing);
-		g_autofree char *label = g_strdup_printf("%s, partial training", variant->label);
-		Variant *built = variant_build(loop, label, recipe, NULL, error);
-		g_autofree char *checked = built ? variant_check(loop, built, NULL, error) : NULL;
-		return checked ? built : NULL;
-	}
-	return NULL;
+	if (!manifest_step(variant->recipe, stage_pgo.name) || pgo_is_sparing(loop, variant->recipe))
+		return NULL;
+	// What was counted on the old code would not fit.
+	const Variant *base = variant;
+	while (base->parent &&
+	       (manifest_step(base->recipe, stage_cs_pgo.name) || manifest_step(base->recipe, stage_bolt.name)))
+		base = base->parent;
+	g_autoptr(Step) step = step_new(stage_partial.name, NULL);
+	step_add_flags(step, &stage_partial, loop);
+	g_autoptr(GPtrArray) steps = g_ptr_array_new();
+	g_ptr_array_add(steps, step);
+	return attempt_combination(loop, base, steps, false, NULL, error);
 }
 
 bool proof_run(Proof *proof, Loop *loop, const Search *search, GError **error)
@@ -116,7 +134,7 @@ bool proof_run(Proof *proof, Loop *loop, const Search *search, GError **error)
 		if (!error_is(cause, REHONE_ERROR_CHECK))
 			return fail_with(error, g_steal_pointer(&cause));
 		progress_say("%s will not ship: %s", variant->label, cause->message);
-		g_hash_table_insert(proof->refusals, variant, g_strdup(cause->message));
+		g_hash_table_insert(proof->refusals, variant, g_strndup(cause->message, strcspn(cause->message, "\n")));
 
 		g_autoptr(GError) problem = NULL;
 		bool worth_a_build = harms && attempt == 0 && loop_seconds_left(loop) > 0;

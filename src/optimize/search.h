@@ -1,4 +1,4 @@
-// Tries each stage in turn on the training workloads. It only chooses; the proof comes afterwards.
+// Tries the stages on the training workloads. It only chooses; the proof comes afterwards.
 #pragma once
 
 #include "optimize/stage.h"
@@ -10,8 +10,9 @@ typedef struct {
 	Step *step;
 	char *effect; // What the step did, or NULL.
 	char *problem; // Why it went no further, or NULL.
-	const Variant *rival; // The best variant before it,
-	Comparison *screening; // and how it did against that; or NULL.
+	const Variant *rival; // What it was measured against,
+	Comparison *screening; // and how it did; or NULL.
+	double carried; // Its ratio on workloads that the profile left out, or 0.
 } StageResult;
 
 typedef struct {

@@ -13,14 +13,18 @@ bool ship_has_news(const Search *search, const Proof *proof)
 	return false;
 }
 
+bool ship_may_hold_secret(const char *command)
+{
+	static const char secret[] = "(token|secret|passw|credential|auth|key)[\\w-]*\\s*[=: ]|://[^/\\s]*@";
+	return g_regex_match_simple(secret, command, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 // A stored command is committed, and is run in other checkouts.
 static char *storable(Loop *loop, const char *setting, const char *command)
 {
-	static const char secret[] = "(token|secret|passw|credential|auth|key)[\\w-]*\\s*[=: ]|://[^/\\s]*@";
 	if (!command)
 		return NULL;
-	const char *problem = g_regex_match_simple(secret, command, G_REGEX_CASELESS | G_REGEX_RAW, 0)
-				      ? "may hold a secret"
+	const char *problem = ship_may_hold_secret(command)	     ? "may hold a secret"
 			      : strstr(command, loop->project->root) ? "names this checkout's path"
 								     : NULL;
 	if (problem)
@@ -58,6 +62,7 @@ bool ship_store(Loop *loop, const Proof *proof, GError **error)
 {
 	const Project *project = loop->project;
 	g_autoptr(Manifest) manifest = manifest_copy(proof->winner->recipe);
+	manifest->intercepts = project->intercepts;
 	manifest->build = storable(loop, "build", project->build);
 	manifest->clean = storable(loop, "clean", project->clean);
 	FOR_EACH_STRING(binary, project->binaries)

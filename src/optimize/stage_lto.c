@@ -47,11 +47,17 @@ static Step *step_with(const Loop *loop, const char *flag, const char *linker_ch
 	return step;
 }
 
-static Step *prepare(Loop *loop, const Variant *base, unsigned attempt, GError **error)
+static Step *prepare(const Stage *stage, Loop *loop, const Variant *base, unsigned attempt, GError **error)
 {
 	if (effect_has_lto(loop->baseline->build)) {
 		fail(error, REHONE_ERROR_CHECK, "already on in the project's own build");
 		return NULL;
+	}
+	if (loop->compiler->family == COMPILER_RUST) {
+		Step *step = attempt == 0 ? step_new(stage->name, NULL) : NULL;
+		if (step)
+			strings_add_all(step->compile_flags, STRV("-Clto=fat", "-Ccodegen-units=1"));
+		return step;
 	}
 	const Strings *link = build_binary(loop->baseline->build, 0)->link;
 	g_autoptr(Strings) choices = linker_choices(loop, link, error);
@@ -62,9 +68,7 @@ static Step *prepare(Loop *loop, const Variant *base, unsigned attempt, GError *
 	// The first attempt takes the first linker that works; the second, the last choice.
 	for (guint i = attempt == 0 ? 0 : MAX(choices->len - 1, 1); attempt < 2 && i < choices->len; i++) {
 		g_autoptr(Step) step = step_with(loop, lto_flag(loop, base->build), choices->pdata[i]);
-		g_autoptr(Strings) flags = fields_get_all(link, RECORD_LINKER_FLAG);
-		strings_add_all(flags, strings_strv(step->link_flags));
-		if (linker_try(loop->compiler, flags, directory, NULL))
+		if (stage_can_link(loop, loop->baseline, strings_strv(step->link_flags), directory))
 			return g_steal_pointer(&step);
 	}
 	if (attempt == 0)
@@ -84,11 +88,12 @@ static char *check(const Variant *variant, const Step *step, GError **error)
 	FOR_EACH_STRING(flag, step->link_flags)
 		if (g_str_has_prefix(flag, "-flto") || g_str_has_prefix(flag, "-fuse-ld"))
 			strings_add(notable, flag);
-	return strings_join(notable, " ");
+	return strings_join(notable->len ? notable : step->compile_flags, " ");
 }
 
 const Stage stage_lto = {
 	.name = "lto",
 	.prepare = prepare,
 	.check = check,
+	.for_size_too = true,
 };

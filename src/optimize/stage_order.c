@@ -122,15 +122,14 @@ static bool runs_everywhere(const Loop *loop, const char *directory)
 static void pack_relocations(const Loop *loop, const Variant *variant, Step *step)
 {
 	static const char flag[] = "-Wl,-z,pack-relative-relocs";
-	g_autoptr(Strings) flags = fields_get_all(build_binary(variant->build, 0)->link, RECORD_LINKER_FLAG);
-	strings_add(flags, flag);
-	if (linker_try(loop->compiler, flags, step->folder, NULL) &&
+	if (stage_can_link(loop, variant, STRV(flag), step->folder) &&
 	    (loop->targets ? runs_everywhere(loop, step->folder) : saved_has_mark(loop, SAVED_PACKED_RELOCATIONS)))
 		strings_add(step->link_flags, flag);
 }
 
 // The second attempt does without packing, which some linkers get wrong.
-static Step *prepare(Loop *loop, const Variant *base, unsigned attempt, GError **error)
+static Step *prepare(const Stage *stage G_GNUC_UNUSED, Loop *loop, const Variant *base, unsigned attempt,
+		     GError **error)
 {
 	if (attempt > for_startup(loop) || !check_linkers(base->build, error))
 		return NULL;
@@ -161,4 +160,5 @@ const Stage stage_order = {
 	.prepare = prepare,
 	.check = check,
 	.uses_profiles = true,
+	.for_size_too = true,
 };

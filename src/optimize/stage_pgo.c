@@ -1,41 +1,39 @@
 // Profile-guided optimisation: instrument, train, merge, and build with the profile.
+#include "optimize/stage_pgo.h"
+
+#include "base/tree.h"
 #include "builder/effect.h"
-#include "optimize/stage.h"
 #include "optimize/training.h"
 #include "optimize/variants.h"
+#include "pgo/gcov.h"
+#include "pgo/indexed.h"
+#include "pgo/merge.h"
+#include "pgo/version.h"
 #include "toolchain/linker.h"
-
-#define GCC_SPARING_FLAG "-fprofile-partial-training"
-#define CLANG_SPARING_OPTION "-pgso=false"
-
-static bool is_gcc(const Loop *loop)
-{
-	return loop->compiler->family == COMPILER_GCC;
-}
-
-// Assembly files and links have no use for most flags, and clang's warning about that breaks -Werror.
-static void add_clang_flags(Strings *flags, const char *const *wanted)
-{
-	strings_add(flags, "--start-no-unused-arguments");
-	strings_add_all(flags, wanted);
-	strings_add(flags, "--end-no-unused-arguments");
-}
 
 // A static function is known by its file's name alone, which is the same in every checkout.
 #define CLANG_PORTABLE_NAMES "-mllvm", "-static-func-full-module-prefix=false"
+// Otherwise the names and the shapes of functions depend on how the crate happens to be divided.
+#define RUST_ONE_UNIT "-Ccodegen-units=1"
 
 static Step *instrumentation(const Loop *loop, const char *raw, const char *app_directory)
 {
 	Step *step = step_new(stage_pgo.name, NULL);
+	if (loop->compiler->family == COMPILER_RUST) {
+		strings_addf(step->compile_flags, "-Cprofile-generate=%s", raw);
+		strings_add_all(step->compile_flags,
+				STRV(RUST_ONE_UNIT, "-Cllvm-args=-instrprof-atomic-counter-update-all"));
+		return step;
+	}
 	// An app never exits, so its counters are mapped onto the file: %c. That mode cannot write values.
 	g_autofree char *generate = g_strconcat("-fprofile-generate=", app_directory ? app_directory : raw,
 						app_directory ? "%c" : NULL, NULL);
 	if (app_directory)
-		add_clang_flags(step->compile_flags, STRV("-mllvm", "-runtime-counter-relocation"));
-	if (is_gcc(loop))
-		strings_add_all(step->compile_flags, STRV(generate, "-fprofile-update=prefer-atomic"));
-	else
-		add_clang_flags(step->compile_flags, STRV(generate, "-fprofile-update=atomic", CLANG_PORTABLE_NAMES));
+		step_add_compile_flags(step, loop, STRV("-mllvm", "-runtime-counter-relocation"));
+	step_add_compile_flags(step, loop,
+			       loop->compiler->family == COMPILER_GCC
+				       ? STRV(generate, "-fprofile-update=prefer-atomic")
+				       : STRV(generate, "-fprofile-update=atomic", CLANG_PORTABLE_NAMES));
 	// Instrumented code draws warnings that the project's own does not.
 	strings_add(step->compile_flags, "-w");
 	strings_add(step->link_flags, generate);
@@ -46,44 +44,34 @@ static Step *instrumentation(const Loop *loop, const char *raw, const char *app_
 // build, so the warnings are off.
 static void add_use_flags(const Loop *loop, Step *step)
 {
-	if (is_gcc(loop)) {
-		strings_add_all(step->compile_flags,
-				STRV("-fprofile-use=$PROFILES/" GCC_PROFILE_FOLDER, "-fprofile-prefix-path=$ROOT",
-				     "-fprofile-correction", "-Wno-missing-profile", "-Wno-coverage-mismatch"));
+	const char *const *const flags[] = {
+		[COMPILER_GCC] = STRV("-fprofile-use=$PROFILES/" GCC_PROFILE_FOLDER, "-fprofile-prefix-path=$ROOT",
+				      "-fprofile-correction", "-Wno-missing-profile", "-Wno-coverage-mismatch"),
+		[COMPILER_CLANG] =
+			STRV("-fprofile-use=$PROFILES/" LLVM_PROFILE_NAME, CLANG_PORTABLE_NAMES, "-Wno-backend-plugin"),
+		[COMPILER_RUST] = STRV("-Cprofile-use=$PROFILES/" LLVM_PROFILE_NAME, RUST_ONE_UNIT),
+	};
+	step_add_compile_flags(step, loop, flags[loop->compiler->family]);
+	if (loop->compiler->family == COMPILER_GCC)
 		strings_add(step->link_flags, "-fprofile-use");
-	} else {
-		add_clang_flags(step->compile_flags, STRV("-fprofile-use=$PROFILES/" LLVM_PROFILE_NAME,
-							  CLANG_PORTABLE_NAMES, "-Wno-backend-plugin"));
-	}
 	step_add_sections(step, loop);
+	// With no test workload, nothing would show the harm to code that training did not reach.
+	if (loop->project->test->len == 0)
+		step_add_flags(step, &stage_partial, loop);
 }
 
-static Step *spare_untrained(Loop *loop, const Step *step, GError **error)
+bool pgo_is_sparing(const Loop *loop, const Manifest *recipe)
 {
-	if (strings_contain(step->compile_flags, is_gcc(loop) ? GCC_SPARING_FLAG : CLANG_SPARING_OPTION))
-		return NULL;
-	g_autofree char *folder = is_gcc(loop) ? g_strdup(step->folder) : loop_scratch(loop, "pgo-partial", error);
-	if (!folder)
-		return NULL;
-	g_autoptr(Step) sparing = step_new(stage_pgo.name, folder);
-	add_use_flags(loop, sparing);
-	if (is_gcc(loop)) {
-		strings_add(sparing->compile_flags, GCC_SPARING_FLAG);
-		strings_add_all(sparing->files, strings_strv(step->files));
-		return g_steal_pointer(&sparing);
-	}
-	// Clang optimises for size whatever the profile calls cold, here and again in an LTO link.
-	add_clang_flags(sparing->compile_flags, STRV("-mllvm", CLANG_SPARING_OPTION));
-	strings_add(sparing->link_flags, LTO_OPTION CLANG_SPARING_OPTION);
-	if (effect_has_lto(loop->baseline->build))
-		strings_add(sparing->link_flags, "-flto");
-	return training_drop_unrun(loop, step, sparing, error) ? g_steal_pointer(&sparing) : NULL;
+	return loop->project->test->len == 0 || manifest_step(recipe, stage_partial.name);
 }
 
-static bool check_runtime(const Loop *loop, const char *directory, GError **error)
+static bool check_runtime(const Loop *loop, GError **error)
 {
+	if (loop->compiler->family != COMPILER_CLANG)
+		return true;
+	g_autofree char *directory = loop_scratch(loop, "probe", error);
 	g_autoptr(Strings) flags = strings_from(STRV("-fprofile-generate"));
-	if (is_gcc(loop) || linker_try(loop->compiler, flags, directory, error))
+	if (directory && linker_try(loop->compiler, flags, directory, error))
 		return true;
 	g_prefix_error(error, "%s cannot link an instrumented program. On Debian, install libclang-rt-%u-dev.\n",
 		       loop->compiler->version, loop->compiler->major);
@@ -94,7 +82,7 @@ static bool check_runtime(const Loop *loop, const char *directory, GError **erro
 static bool find_app_directory(const Loop *loop, char **directory, GError **error)
 {
 	FOR_EACH(const Workload, workload, loop->project->train) {
-		if (workload->apk && is_gcc(loop))
+		if (workload->apk && loop->compiler->family != COMPILER_CLANG)
 			return fail(error, REHONE_ERROR_CHECK,
 				    "an app never exits, and only clang's profiles survive that");
 		g_autofree char *own =
@@ -110,32 +98,82 @@ static bool find_app_directory(const Loop *loop, char **directory, GError **erro
 	return true;
 }
 
-static bool train(Loop *loop, Step *step, GError **error)
+static GArray *train(Loop *loop, const Manifest *recipe, GError **error)
 {
-	g_autofree char *raw = g_build_filename(step->folder, "raw", NULL);
-	if (!loop->targets)
-		return training_run(loop, NULL, raw, NULL, step, error);
 	g_autofree char *app_directory = NULL;
-	if (!check_runtime(loop, step->folder, error) || !find_app_directory(loop, &app_directory, error))
-		return false;
-	g_autoptr(Step) instrument = instrumentation(loop, raw, app_directory);
-	g_autoptr(Manifest) recipe = variant_recipe(loop, loop->baseline);
-	g_ptr_array_add(recipe->steps, step_ref(instrument));
-	const Variant *instrumented = variant_build(loop, "instrumented", recipe, NULL, error);
-	if (instrumented)
-		timeline_step(loop->timeline, "training");
-	return instrumented && training_run(loop, instrumented, raw, app_directory, step, error);
+	if (loop->targets && (!check_runtime(loop, error) || !find_app_directory(loop, &app_directory, error)))
+		return NULL;
+	g_autofree char *raw = training_raw_directory(loop);
+	g_autoptr(Manifest) instrumented = variant_recipe(loop, loop->baseline);
+	g_ptr_array_add(instrumented->steps, instrumentation(loop, raw, app_directory));
+	FOR_EACH(Step, step, recipe->steps)
+		if (stage_find(step->stage)->precedes_counters)
+			g_ptr_array_add(instrumented->steps, step_ref(step));
+	bool is_first = instrumented->steps->len == 1;
+	return training_run(loop,
+			    &(TrainingPlan){ .label = is_first ? "instrumented" : "instrumented again",
+					     .recipe = instrumented,
+					     .app_directory = app_directory,
+					     .is_first = is_first },
+			    error);
 }
 
-static Step *prepare(Loop *loop, const Variant *base G_GNUC_UNUSED, unsigned attempt, GError **error)
+bool pgo_write_llvm_profile(const Loop *loop, const GArray *inputs, bool sparing, Step *step, const char *name,
+			    GError **error)
 {
-	g_autofree char *folder = attempt == 0 ? loop_scratch(loop, stage_pgo.name, error) : NULL;
-	g_autoptr(Step) step = folder ? step_new(stage_pgo.name, folder) : NULL;
-	if (!step || !train(loop, step, error))
+	g_autoptr(Merge) merge = merge_inputs(inputs, &(MergeOptions){ 0 }, error);
+	if (merge && sparing)
+		profile_drop_unrun(merge->profile);
+	unsigned version;
+	g_autofree char *path = g_build_filename(step->folder, name, NULL);
+	strings_add(step->files, name);
+	return merge && version_for_compiler(strings_strv(loop->compiler->command), &version, error) &&
+	       indexed_save(merge->profile, version, path, error);
+}
+
+static bool write_gcc_profile(const Loop *loop, const GArray *inputs, Step *step, GError **error)
+{
+	g_autofree char *sum = g_build_filename(step->folder, GCC_PROFILE_FOLDER, NULL);
+	if (inputs->len == 1 ? !tree_copy(g_array_index(inputs, Input, 0).path, sum, error)
+			     : !file_exists(sum) && !gcov_merge(loop->compiler, inputs, sum, error))
+		return false;
+	g_autoptr(Strings) names = tree_files(sum);
+	FOR_EACH_STRING(name, names)
+		strings_addf(step->files, GCC_PROFILE_FOLDER "/%s", name);
+	return true;
+}
+
+static Step *step_for(Loop *loop, const Manifest *recipe, bool leaves_out, GError **error)
+{
+	g_autoptr(GArray) inputs = train(loop, recipe, error);
+	if (!inputs)
 		return NULL;
+	for (guint i = inputs->len; leaves_out && i-- > 0;)
+		if (pgo_leaves_out(i))
+			g_array_remove_index(inputs, i);
+	bool gcc = loop->compiler->family == COMPILER_GCC;
+	bool sparing = !gcc && pgo_is_sparing(loop, recipe);
+	// It lies with the raw profiles, and lasts as long.
+	g_autofree char *folder = g_strconcat(g_array_index(inputs, Input, 0).path, leaves_out ? "-half" : "-all",
+					      sparing ? "-sparing" : NULL, NULL);
+	g_autoptr(Step) step = step_new(stage_pgo.name, folder);
 	add_use_flags(loop, step);
-	// With no test workload, nothing would show the harm to code that training did not reach.
-	return loop->project->test->len > 0 ? g_steal_pointer(&step) : spare_untrained(loop, step, error);
+	bool written = gcc ? write_gcc_profile(loop, inputs, step, error)
+			   : pgo_write_llvm_profile(loop, inputs, sparing, step, LLVM_PROFILE_NAME, error);
+	return written ? g_steal_pointer(&step) : NULL;
+}
+
+Manifest *pgo_renew(Loop *loop, const Manifest *recipe, bool leaves_out, GError **error)
+{
+	g_autoptr(Step) step = step_for(loop, recipe, leaves_out, error);
+	return step ? stages_extend(recipe, step) : NULL;
+}
+
+static Step *prepare(const Stage *stage G_GNUC_UNUSED, Loop *loop, const Variant *base, unsigned attempt,
+		     GError **error)
+{
+	g_autoptr(Manifest) recipe = variant_recipe(loop, base);
+	return attempt == 0 ? step_for(loop, recipe, false, error) : NULL;
 }
 
 static char *check(const Variant *variant, const Step *step, GError **error)
@@ -150,7 +188,7 @@ const Stage stage_pgo = {
 	.name = "pgo",
 	.prepare = prepare,
 	.check = check,
-	.spare_untrained = spare_untrained,
 	.essential = true,
 	.uses_profiles = true,
+	.for_size_too = true,
 };

@@ -1,15 +1,16 @@
 #include "optimize/training.h"
 
+#include "base/interrupt.h"
 #include "base/process.h"
 #include "base/progress.h"
 #include "base/tree.h"
-#include "builder/effect.h"
 #include "optimize/saved.h"
+#include "optimize/unreached.h"
+#include "optimize/variants.h"
 #include "optimize/workloads.h"
+#include "pgo/fdata.h"
 #include "pgo/gcov.h"
-#include "pgo/indexed.h"
-#include "pgo/input.h"
-#include "pgo/version.h"
+#include "pgo/merge.h"
 #include "target/tracing.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ typedef struct {
 	Loop *loop;
 	const Variant *variant;
 	const char *raw;
-	const char *app_directory; // Where an app writes its profile; NULL if there is no app.
+	const TrainingPlan *plan;
 	Tracing *tracing;
 	GArray *inputs; // Input: what each workload wrote.
 	GArray *totals; // The sum of its counters.
@@ -107,7 +108,7 @@ static Job *training_job(const Training *training, const Workload *workload, GEr
 			   ? workload_logged_job(training->loop, training->variant, workload, error)
 			   : NULL;
 	if (job && workload->apk) {
-		app_collect(target, job, training->app_directory, training->raw);
+		app_collect(target, job, training->plan->app_directory, training->raw);
 	} else if (job && target_is_remote(target)) {
 		// The path that the program was built with is one of ours.
 		g_autofree char *top = target_path(target, "/");
@@ -124,7 +125,7 @@ static bool run_workload(const Training *training, const Workload *workload, Run
 {
 	Target *target = loop_target(training->loop, workload);
 	g_autoptr(GError) cause = NULL;
-	Job *job = workload->apk ? NULL : training_job(training, workload, NULL);
+	Job *job = workload->apk || training->plan->of_bolt ? NULL : training_job(training, workload, NULL);
 	if (job && tracing_run(training->tracing, target, job, run, &cause))
 		return true;
 	if (cause && !target_is_reachable(target))
@@ -145,8 +146,13 @@ static bool has_profiles(const char *raw)
 	return false;
 }
 
-static bool total_of(const Loop *loop, const char *directory, guint64 *total, GError **error)
+static bool total_of(const Training *training, const char *directory, guint64 *total, GError **error)
 {
+	const Loop *loop = training->loop;
+	if (training->plan->of_bolt) {
+		*total = fdata_total(directory);
+		return true;
+	}
 	if (loop->compiler->family == COMPILER_GCC)
 		return gcov_total(directory, total, error);
 	g_autoptr(GArray) inputs = inputs_new();
@@ -164,23 +170,23 @@ static bool gather(const Training *training, const Workload *workload, GError **
 	if (!has_profiles(training->raw) && workload->apk)
 		return fail(error, REHONE_ERROR_FAILED,
 			    "workload %s wrote no profile to %s. Does the app load the library within its `wait`?",
-			    workload->name, training->app_directory);
+			    workload->name, training->plan->app_directory);
 	if (!has_profiles(training->raw))
 		return fail_without_profile(training, workload, &run, error);
-	if (!workload->apk)
+	if (!workload->apk && !training->plan->of_bolt)
 		warn_of_loss(training, workload);
-	return saved_add_raw_profiles(training->loop, workload, training->raw, error);
+	return !training->plan->is_first || saved_add_raw_profiles(training->loop, workload, training->raw, error);
 }
 
 // Each binary's processes add to one file as they end, so a workload's profile is no larger for thousands of them.
-static bool train_on(const Training *training, const Workload *workload, GError **error)
+static bool train_on(const Training *training, const Workload *workload, const char *folder, GError **error)
 {
 	if (training->variant ? !gather(training, workload, error)
 			      : !saved_get_raw_profiles(training->loop, workload, training->raw, error))
 		return false;
-	g_autofree char *kept = g_strdup_printf("%s-%u", training->raw, training->inputs->len + 1);
+	g_autofree char *kept = g_strdup_printf("%s/%u", folder, training->inputs->len);
 	guint64 total;
-	if (!file_move(training->raw, kept, error) || !total_of(training->loop, kept, &total, error))
+	if (!file_move(training->raw, kept, error) || !total_of(training, kept, &total, error))
 		return false;
 	inputs_add(training->inputs, kept, 1);
 	g_array_append_val(training->totals, total);
@@ -204,32 +210,6 @@ static void balance(const Training *training)
 			(guint64)llround(4 * fmin(most / counts_per_weight[i], greatest_boost));
 }
 
-static bool write_clang_profile(const Loop *loop, const Profile *profile, Step *step, GError **error)
-{
-	unsigned version;
-	g_autofree char *path = g_build_filename(step->folder, LLVM_PROFILE_NAME, NULL);
-	strings_add(step->files, LLVM_PROFILE_NAME);
-	return version_for_compiler(strings_strv(loop->compiler->command), &version, error) &&
-	       indexed_save(profile, version, path, error);
-}
-
-static bool merge(const Training *training, Step *step, GError **error)
-{
-	const Loop *loop = training->loop;
-	if (loop->compiler->family == COMPILER_CLANG) {
-		g_autoptr(Merge) merged = merge_inputs(training->inputs, &(MergeOptions){ 0 }, error);
-		return merged && write_clang_profile(loop, merged->profile, step, error);
-	}
-	g_autofree char *sum = g_build_filename(step->folder, GCC_PROFILE_FOLDER, NULL);
-	if (training->inputs->len == 1 ? !file_move(g_array_index(training->inputs, Input, 0).path, sum, error)
-				       : !gcov_merge(loop->compiler, training->inputs, sum, error))
-		return false;
-	g_autoptr(Strings) names = tree_files(sum);
-	FOR_EACH_STRING(name, names)
-		strings_addf(step->files, GCC_PROFILE_FOLDER "/%s", name);
-	return true;
-}
-
 static bool watch_profile_writers(Tracing *tracing, const Artifact *artifact, GError **error)
 {
 	g_autoptr(Binary) binary = binary_open(artifact->path, error);
@@ -241,31 +221,81 @@ static bool watch_profile_writers(Tracing *tracing, const Artifact *artifact, GE
 	return symbols != NULL;
 }
 
-bool training_run(Loop *loop, const Variant *variant, const char *raw, const char *app_directory, Step *step,
-		  GError **error)
+// A test workload that writes no profile has nothing to say here.
+static json_t *find_unreached(const Training *training)
 {
-	g_autoptr(Tracing) tracing = variant ? tracing_new(variant->session->directory) : NULL;
-	for (guint i = 0; variant && i < variant->build->artifacts->len; i++)
-		if (!watch_profile_writers(tracing, build_binary(variant->build, i), error))
-			return false;
-	g_autoptr(GArray) inputs = inputs_new();
-	g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(guint64));
-	Training training = { loop, variant, raw, app_directory, tracing, inputs, totals };
-	FOR_EACH(const Workload, workload, loop->project->train) {
+	json_t *all = json_array();
+	FOR_EACH(const Workload, workload, training->loop->project->test) {
 		progress_detail("%s", workload->name);
-		if (!train_on(&training, workload, error))
-			return false;
+		Job *job = training_job(training, workload, NULL);
+		bool ran = job && target_run(loop_target(training->loop, workload), job, NULL, NULL) &&
+			   has_profiles(training->raw);
+		json_t *found =
+			ran ? unreached_find(training->loop, training->variant, training->inputs, training->raw, NULL)
+			    : NULL;
+		json_object_set_new(found, "name", json_text(workload->name));
+		json_array_append_new(all, found);
 	}
-	balance(&training);
-	return merge(&training, step, error);
+	return all;
 }
 
-bool training_drop_unrun(const Loop *loop, const Step *from, Step *to, GError **error)
+// Returns what the cache keeps of it.
+static json_t *train(Loop *loop, const TrainingPlan *plan, const char *folder, GError **error)
 {
-	g_autofree char *path = g_build_filename(from->folder, LLVM_PROFILE_NAME, NULL);
-	g_autoptr(Profile) profile = input_load_profile(path, error);
-	if (!profile)
-		return false;
-	profile_drop_unrun(profile);
-	return write_clang_profile(loop, profile, to, error);
+	const Variant *variant =
+		loop->targets ? variant_build(loop, plan->label, plan->recipe, plan->base, error) : NULL;
+	if ((loop->targets && !variant) || !tree_reset(folder, error))
+		return NULL;
+	timeline_step(loop->timeline, "training");
+	g_autoptr(Tracing) tracing = variant ? tracing_new(variant->session->directory) : NULL;
+	for (guint i = 0; variant && !plan->of_bolt && i < variant->build->artifacts->len; i++)
+		if (!watch_profile_writers(tracing, build_binary(variant->build, i), error))
+			return NULL;
+	g_autoptr(GArray) inputs = inputs_new();
+	g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(guint64));
+	g_autofree char *raw = training_raw_directory(loop);
+	Training training = { loop, variant, raw, plan, tracing, inputs, totals };
+	guint notes_before = loop->notes->len;
+	FOR_EACH(const Workload, workload, loop->project->train) {
+		progress_detail("%s", workload->name);
+		if (!train_on(&training, workload, folder, error))
+			return NULL;
+	}
+	balance(&training);
+	json_t *weights = json_array();
+	for (guint i = 0; i < inputs->len; i++)
+		json_array_append_new(weights, json_count(g_array_index(inputs, Input, i).weight));
+	g_autoptr(Strings) notes = strings_from(strings_strv(loop->notes) + notes_before);
+	json_auto_t *found = json_pack("{s:o, s:o, s:o*}", "weights", weights, "notes", json_from_strings(notes),
+				       "unreached", variant && plan->is_first ? find_unreached(&training) : NULL);
+	return tree_remove(raw, error) && interrupt_check(error) ? g_steal_pointer(&found) : NULL;
+}
+
+char *training_raw_directory(const Loop *loop)
+{
+	return workspace_path(loop->workspace, WORKSPACE_WORK, "raw");
+}
+
+GArray *training_run(Loop *loop, const TrainingPlan *plan, GError **error)
+{
+	g_autofree char *recipe_hash = manifest_hash(plan->recipe);
+	g_autofree char *key = cache_key(loop->cache, STRV("training", recipe_hash));
+	g_autofree char *folder = g_build_filename(loop->workspace->path, WORKSPACE_WORK, "training", key, NULL);
+	json_auto_t *found = file_exists(folder) ? cache_get(loop->cache, key) : NULL;
+	if (!found &&
+	    !((found = train(loop, plan, folder, error)) && cache_put(loop->cache, key, json_incref(found), error)))
+		return NULL;
+	g_autoptr(Strings) notes = strings_new();
+	json_to_strings(json_object_get(found, "notes"), notes);
+	FOR_EACH_STRING(note, notes)
+		loop_note(loop, "%s", note);
+	if (!loop->unreached)
+		loop->unreached = json_incref(json_object_get(found, "unreached"));
+	GArray *inputs = inputs_new();
+	for (guint i = 0; i < loop->project->train->len; i++) {
+		g_autofree char *path = g_strdup_printf("%s/%u", folder, i);
+		inputs_add(inputs, path,
+			   (guint64)json_integer_value(json_array_get(json_object_get(found, "weights"), i)));
+	}
+	return inputs;
 }

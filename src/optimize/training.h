@@ -1,11 +1,17 @@
-// Runs the training workloads on an instrumented build, and merges what they write.
+// Runs the training workloads on an instrumented build, and keeps what each writes.
 #pragma once
 
 #include "optimize/loop.h"
 
-// @variant writes its profiles to the directory @raw. The merged profile becomes the files of @step.
-// An app writes to @app_directory. With no @variant, the profiles are the pregenerated ones.
-bool training_run(Loop *loop, const Variant *variant, const char *raw, const char *app_directory, Step *step,
-		  GError **error);
-// Writes the clang profile of @from to @to, without the functions that never ran.
-bool training_drop_unrun(const Loop *loop, const Step *from, Step *to, GError **error);
+typedef struct {
+	const char *label;
+	const Manifest *recipe; // Its build writes profiles to training_raw_directory().
+	const Variant *base; // A build of the same objects, or NULL.
+	const char *app_directory; // Where an app writes its profile; NULL if there is no app.
+	bool of_bolt;
+	bool is_first; // Its profiles are the ones that are saved, and the test workloads are compared with them.
+} TrainingPlan;
+
+char *training_raw_directory(const Loop *loop);
+// An Input for each workload, with the weight that gives it its share. With no targets, they are the pregenerated ones.
+GArray *training_run(Loop *loop, const TrainingPlan *plan, GError **error);

@@ -4,6 +4,7 @@
 #include "bench/rounds.h"
 #include "optimize/workloads.h"
 #include "stats/sequential.h"
+#include "stats/summary.h"
 
 #include <math.h>
 
@@ -12,106 +13,75 @@ static const double equivalence_margin = 0.01;
 // Past this, long workloads get only the rounds that a verdict needs.
 static const double long_trial_seconds = 600;
 
-enum {
-	BASELINE,
-	CANDIDATE,
-	SIDES,
-};
-
 #define MOST_ROUNDS 5000
 
+// Side 0 is the baseline, and side 1 the first candidate.
 typedef struct {
 	const Loop *loop;
 	const GPtrArray *workloads;
-	const TrialRules *rules;
+	TrialRules rules;
 	const Metric *const *metrics;
 	guint metric_count;
+	guint sides;
 	Rounds *rounds;
-	GPtrArray *overall; // A Sequential for each metric,
+	GPtrArray *overall; // For each candidate, a Sequential for each metric,
 	GPtrArray *each; // and for each metric of each workload.
 } Trial;
 
-const Metric *const *goal_metrics(Goal goal)
+static Sequential *overall_test(const Trial *trial, guint side, guint metric)
 {
-	static const Metric *const by_goal[][MAX_METRICS + 1] = {
-		[GOAL_SPEED] = { &metrics[METRIC_WALL] },
-		[GOAL_STARTUP] = { &metrics[METRIC_WALL], &metrics[METRIC_READ_BYTES] },
-		[GOAL_MEMORY] = { &metrics[METRIC_PEAK_RSS] },
-	};
-	return by_goal[goal];
+	return trial->overall->pdata[(side - 1) * trial->metric_count + metric];
 }
 
-void comparison_free(Comparison *comparison)
+static Sequential *test_of(const Trial *trial, guint side, guint workload, guint metric)
 {
-	g_array_unref(comparison->workloads);
-	g_free(comparison);
+	return trial->each->pdata[((side - 1) * trial->workloads->len + workload) * trial->metric_count + metric];
 }
 
-double comparison_score(const Comparison *comparison)
+static double value_of(const Trial *trial, guint round, guint side, guint workload, guint metric)
 {
-	double product = 1;
-	for (guint m = 0; m < comparison->metric_count; m++)
-		product *= comparison->overall[m].ratio;
-	return pow(product, 1.0 / comparison->metric_count);
+	const Run *run = rounds_run(trial->rounds, round, workload * trial->sides + side);
+	return metric_is_replaced(trial->metrics[metric], trial->workloads->pdata[workload])
+		       ? run->reported
+		       : metric_value(trial->metrics[metric], run);
 }
 
-bool comparison_shows(const Comparison *comparison, Verdict verdict)
-{
-	for (guint m = 0; m < comparison->metric_count; m++)
-		if (comparison->overall[m].verdict == verdict)
-			return true;
-	return false;
-}
-
-static Sequential *test_of(const Trial *trial, guint workload, guint metric)
-{
-	return trial->each->pdata[workload * trial->metric_count + metric];
-}
-
-static bool score_round(const Trial *trial, guint round, GError **error)
+static bool score_round(const Trial *trial, guint round, guint side, GError **error)
 {
 	for (guint m = 0; m < trial->metric_count; m++) {
-		const Metric *metric = trial->metrics[m];
 		double sum = 0;
 		double weights = 0;
 		for (guint w = 0; w < trial->workloads->len; w++) {
-			double weight = ((const Workload *)trial->workloads->pdata[w])->weight;
-			double log_ratio = sequential_log_ratio(
-				metric_value(metric, rounds_run(trial->rounds, round, w * SIDES + CANDIDATE)),
-				metric_value(metric, rounds_run(trial->rounds, round, w * SIDES + BASELINE)));
-			if (isnan(metric_value(metric, rounds_run(trial->rounds, round, w * SIDES))))
+			const Workload *workload = trial->workloads->pdata[w];
+			if (isnan(value_of(trial, round, 0, w, m)))
 				return fail(
 					error, REHONE_ERROR_FAILED,
 					"the %s of workload %s cannot be measured on its target. Choose another --goal",
-					metric->name, ((const Workload *)trial->workloads->pdata[w])->name);
-			sequential_add(test_of(trial, w, m), log_ratio);
-			sum += weight * log_ratio;
-			weights += weight;
+					trial->metrics[m]->name, workload->name);
+			double log_ratio = sequential_log_ratio(value_of(trial, round, side, w, m),
+								value_of(trial, round, 0, w, m));
+			if (workload->higher_is_better && metric_is_replaced(trial->metrics[m], workload))
+				log_ratio = -log_ratio;
+			sequential_add(test_of(trial, side, w, m), log_ratio);
+			sum += workload->weight * log_ratio;
+			weights += workload->weight;
 		}
-		sequential_add(trial->overall->pdata[m], sum / weights);
+		sequential_add(overall_test(trial, side, m), sum / weights);
 	}
 	return true;
 }
 
-static bool has_verdicts(const Trial *trial)
+static bool any_verdict_is(const Trial *trial, Verdict verdict)
 {
 	FOR_EACH(const Sequential, test, trial->overall)
-		if (sequential_verdict(test) == VERDICT_UNDECIDED)
-			return false;
-	return true;
-}
-
-static bool shows_gain(const Trial *trial)
-{
-	FOR_EACH(const Sequential, test, trial->overall)
-		if (sequential_verdict(test) == VERDICT_FASTER)
+		if (sequential_verdict(test) == verdict)
 			return true;
 	return false;
 }
 
 static bool is_over(const Trial *trial, double seconds)
 {
-	const TrialRules *rules = trial->rules;
+	const TrialRules *rules = &trial->rules;
 	guint played = rounds_count(trial->rounds);
 	bool hurried = loop_seconds_left(trial->loop) <= 0 || seconds > long_trial_seconds;
 	if (played < MAX(sequential_least_rounds(rules->alpha) + 2, hurried ? 0 : rules->least_rounds))
@@ -124,12 +94,13 @@ static bool is_over(const Trial *trial, double seconds)
 		guards_hold &= !rules->guard || sequential_below_margin(test);
 	}
 	// A question that decides whether anything ships gets longer than one that only sharpens a figure.
-	bool decisive = !guards_hold || (rules->needs_verdict && !shows_gain(trial));
+	bool guards_pending = !guards_hold && rules->guard_is_decisive;
+	bool decisive = guards_pending || (rules->needs_verdict && !any_verdict_is(trial, VERDICT_FASTER));
 	double patience = decisive ? 8 : 1;
 	bool out_of_patience =
 		played >= rules->patience_rounds * patience && seconds >= rules->patience_seconds * patience;
-	return (guards_hold && has_verdicts(trial)) || out_of_patience || played >= MOST_ROUNDS ||
-	       (hurried && (guards_hold || played >= rules->least_rounds));
+	return (guards_hold && !any_verdict_is(trial, VERDICT_UNDECIDED)) || out_of_patience || played >= MOST_ROUNDS ||
+	       (hurried && (!guards_pending || played >= rules->least_rounds));
 }
 
 static bool play(const Trial *trial, GError **error)
@@ -143,9 +114,12 @@ static bool play(const Trial *trial, GError **error)
 		guint round = rounds_count(trial->rounds);
 		if (!rounds_play(trial->rounds, rounds_worth_a_trip(trial->rounds), error))
 			return false;
+		FOR_EACH(Target, target, trial->loop->targets)
+			target_forget_outputs(target);
 		for (; round < rounds_count(trial->rounds); round++)
-			if (!score_round(trial, round, error))
-				return false;
+			for (guint side = 1; side < trial->sides; side++)
+				if (!score_round(trial, round, side, error))
+					return false;
 		if (g_timer_elapsed(timer, NULL) > shown + 0.2) {
 			shown = g_timer_elapsed(timer, NULL);
 			progress_detail("round %u", rounds_count(trial->rounds));
@@ -154,26 +128,35 @@ static bool play(const Trial *trial, GError **error)
 	return true;
 }
 
-static Comparison *conclude(const Trial *trial)
+static double median_of(const Trial *trial, guint side, guint workload, guint metric)
 {
-	Comparison *comparison = g_new(Comparison, 1);
-	*comparison = (Comparison){ .metrics = trial->metrics,
-				    .metric_count = trial->metric_count,
-				    .workloads = g_array_new(FALSE, FALSE, sizeof(WorkloadResult)) };
+	guint count = rounds_count(trial->rounds);
+	g_autofree double *values = g_new(double, count);
+	for (guint round = 0; round < count; round++)
+		values[round] = value_of(trial, round, side, workload, metric);
+	return stats_median(values, count);
+}
+
+static Comparison *conclude(const Trial *trial, guint side)
+{
+	Comparison *comparison = comparison_new(trial->loop->project->goal);
 	for (guint m = 0; m < trial->metric_count; m++)
-		comparison->overall[m] = sequential_estimate(trial->overall->pdata[m]);
+		comparison->overall[m] = sequential_estimate(overall_test(trial, side, m));
 	for (guint w = 0; w < trial->workloads->len; w++) {
-		WorkloadResult result = { .name = ((const Workload *)trial->workloads->pdata[w])->name,
-					  .within_margin = true };
+		WorkloadResult result = { .workload = trial->workloads->pdata[w], .within_margin = true };
 		for (guint m = 0; m < trial->metric_count; m++) {
-			result.baseline[m] = rounds_median(trial->rounds, w * SIDES + BASELINE, trial->metrics[m]);
-			result.candidate[m] = rounds_median(trial->rounds, w * SIDES + CANDIDATE, trial->metrics[m]);
+			result.baseline[m] = median_of(trial, 0, w, m);
+			result.candidate[m] = median_of(trial, side, w, m);
 			// These tests have the guard's margin, which is not the one for equivalence.
-			result.estimates[m] = sequential_estimate(test_of(trial, w, m));
+			result.estimates[m] = sequential_estimate(test_of(trial, side, w, m));
 			result.estimates[m].verdict = estimate_verdict(&result.estimates[m], equivalence_margin);
-			result.within_margin &= sequential_below_margin(test_of(trial, w, m));
+			result.within_margin &= sequential_below_margin(test_of(trial, side, w, m));
 		}
 		g_array_append_val(comparison->workloads, result);
+		for (guint round = 0; round < rounds_count(trial->rounds); round++)
+			g_array_append_vals(
+				comparison->runs,
+				(double[]){ value_of(trial, round, 0, w, 0), value_of(trial, round, side, w, 0) }, 2);
 	}
 	return comparison;
 }
@@ -186,32 +169,93 @@ static GPtrArray *tests_new(guint count, double alpha, double margin)
 	return tests;
 }
 
-Comparison *trial_run(const Loop *loop, const Variant *baseline, const Variant *candidate, const GPtrArray *workloads,
-		      const TrialRules *rules, GError **error)
+static GPtrArray *comparisons_new(void)
 {
-	g_autofree Posting *postings = g_new(Posting, (size_t)workloads->len * SIDES);
-	for (guint i = 0; i < workloads->len * SIDES; i++) {
-		const Workload *workload = workloads->pdata[i / SIDES];
-		Job *job = workload_timed_job(loop, i % SIDES == CANDIDATE ? candidate : baseline, workload, error);
+	return g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free);
+}
+
+static Rounds *post_jobs(const Loop *loop, const GPtrArray *variants, const GPtrArray *workloads, GError **error)
+{
+	g_autofree Posting *postings = g_new(Posting, (size_t)workloads->len * variants->len);
+	for (guint i = 0; i < workloads->len * variants->len; i++) {
+		const Workload *workload = workloads->pdata[i / variants->len];
+		Job *job = workload_timed_job(loop, variants->pdata[i % variants->len], workload, error);
 		if (!job)
 			return NULL;
 		postings[i] = (Posting){ loop_target(loop, workload), target_add(loop_target(loop, workload), job) };
 	}
-	g_autoptr(Rounds) rounds = rounds_new(postings, 1, workloads->len * SIDES, SIDES);
+	return rounds_new(postings, 1, workloads->len * variants->len, variants->len);
+}
+
+static GPtrArray *measure(const Loop *loop, const GPtrArray *variants, const GPtrArray *workloads,
+			  const TrialRules *rules, guint *blamed, GError **error)
+{
+	g_autoptr(Rounds) rounds = post_jobs(loop, variants, workloads, error);
+	if (!rounds)
+		return NULL;
 	const Metric *const *judged = goal_metrics(loop->project->goal);
-	guint metric_count = judged[1] ? 2 : 1;
-	TrialRules shared = *rules;
-	shared.alpha /= metric_count;
-	g_autoptr(GPtrArray) overall = tests_new(metric_count, shared.alpha, equivalence_margin);
-	g_autoptr(GPtrArray) each = tests_new(workloads->len * metric_count, shared.alpha, GUARD_MARGIN);
-	Trial trial = { loop, workloads, &shared, judged, metric_count, rounds, overall, each };
+	Trial trial = { loop, workloads, *rules, judged, judged[1] ? 2 : 1, variants->len, rounds, NULL, NULL };
+	trial.rules.alpha /= trial.metric_count;
+	guint tests = (trial.sides - 1) * trial.metric_count;
+	g_autoptr(GPtrArray) overall = trial.overall = tests_new(tests, trial.rules.alpha, equivalence_margin);
+	g_autoptr(GPtrArray) each = trial.each = tests_new(tests * workloads->len, trial.rules.alpha, GUARD_MARGIN);
 
 	g_autoptr(GError) cause = NULL;
-	if (play(&trial, &cause))
-		return conclude(&trial);
-	for (guint w = 0; w < workloads->len; w++)
-		if (rounds_blame(rounds, w * SIDES + CANDIDATE))
+	if (play(&trial, &cause)) {
+		GPtrArray *comparisons = comparisons_new();
+		for (guint side = 1; side < trial.sides; side++)
+			g_ptr_array_add(comparisons, conclude(&trial, side));
+		return comparisons;
+	}
+	for (guint job = 0; job < workloads->len * trial.sides; job++) {
+		if (job % trial.sides > 0 && rounds_blame(rounds, job)) {
 			cause->code = REHONE_ERROR_CHECK;
+			*blamed = job % trial.sides - 1;
+		}
+	}
 	fail_with(error, g_steal_pointer(&cause));
 	return NULL;
+}
+
+static GPtrArray *recall(const Loop *loop, const char *key, const GPtrArray *workloads)
+{
+	json_auto_t *packed = cache_get(loop->cache, key);
+	g_autoptr(GPtrArray) comparisons = comparisons_new();
+	for (size_t i = 0; i < json_array_size(packed); i++) {
+		Comparison *comparison = comparison_unpack(json_array_get(packed, i), loop->project->goal, workloads);
+		if (!comparison)
+			return NULL;
+		g_ptr_array_add(comparisons, comparison);
+	}
+	return comparisons->len > 0 ? g_steal_pointer(&comparisons) : NULL;
+}
+
+GPtrArray *trial_run_many(const Loop *loop, const Variant *baseline, const GPtrArray *candidates,
+			  const GPtrArray *workloads, const TrialRules *rules, guint *blamed, GError **error)
+{
+	g_autoptr(GPtrArray) variants = g_ptr_array_new();
+	g_ptr_array_add(variants, (void *)baseline);
+	g_ptr_array_extend(variants, (GPtrArray *)candidates, NULL, NULL);
+	g_autoptr(Strings) parts = strings_from(STRV("screening"));
+	FOR_EACH(const Variant, variant, variants)
+		strings_add(parts, variant->key);
+	g_autofree char *key = cache_key(loop->cache, strings_strv(parts));
+	g_autoptr(GPtrArray) comparisons = rules->is_screening ? recall(loop, key, workloads) : NULL;
+	if (comparisons || !(comparisons = measure(loop, variants, workloads, rules, blamed, error)) ||
+	    !rules->is_screening)
+		return g_steal_pointer(&comparisons);
+	json_t *packed = json_array();
+	FOR_EACH(const Comparison, comparison, comparisons)
+		json_array_append_new(packed, comparison_pack(comparison));
+	return cache_put(loop->cache, key, packed, error) ? g_steal_pointer(&comparisons) : NULL;
+}
+
+Comparison *trial_run(const Loop *loop, const Variant *baseline, const Variant *candidate, const GPtrArray *workloads,
+		      const TrialRules *rules, GError **error)
+{
+	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+	g_ptr_array_add(candidates, (void *)candidate);
+	g_autoptr(GPtrArray) comparisons =
+		trial_run_many(loop, baseline, candidates, workloads, rules, &(guint){ 0 }, error);
+	return comparisons ? g_ptr_array_steal_index(comparisons, 0) : NULL;
 }

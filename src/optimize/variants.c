@@ -1,6 +1,7 @@
 #include "optimize/variants.h"
 
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "builder/effect.h"
 #include "optimize/behaviour.h"
 #include "optimize/stage.h"
@@ -8,6 +9,7 @@
 void variant_free(Variant *variant)
 {
 	g_free(variant->label);
+	g_free(variant->key);
 	g_clear_pointer(&variant->recipe, manifest_free);
 	session_free(variant->session);
 	g_clear_pointer(&variant->build, build_free);
@@ -36,27 +38,80 @@ static bool has_same_objects(const Variant *base, const Manifest *recipe)
 	return g_strv_equal(strings_strv(before), strings_strv(after));
 }
 
+static Build *make(Loop *loop, Variant *variant, const char *name, const Variant *base, GError **error)
+{
+	if (variant->relinked_from) {
+		timeline_step(loop->timeline, "linking %s", variant->label);
+		g_autoptr(Session) session = session_new(loop->project, loop->workspace, name, false);
+		Build *build =
+			builder_relink(&loop->builder, session, variant->recipe, base->session, base->build, NULL);
+		if (build)
+			return build;
+		variant->relinked_from = NULL;
+	}
+	if (!interrupt_check(error))
+		return NULL;
+	timeline_step(loop->timeline, "building %s", variant->label);
+	if (!variant->recipe)
+		fields_add(variant->session->settings, SETTING_LIST_HEADERS, "");
+	g_autoptr(GTimer) timer = g_timer_new();
+	Build *build = builder_build(&loop->builder, variant->session, variant->recipe, error);
+	loop->build_seconds = g_timer_elapsed(timer, NULL);
+	return build;
+}
+
 Variant *variant_build(Loop *loop, const char *label, const Manifest *recipe, const Variant *base, GError **error)
 {
-	Variant *variant = g_new0(Variant, 1);
-	g_autofree char *number = g_strdup_printf("%02u", loop->variants->len);
+	g_autofree char *key = recipe ? manifest_hash(recipe) : g_strdup("baseline");
+	FOR_EACH(Variant, earlier, loop->variants)
+		if (earlier->build && g_str_equal(earlier->key, key))
+			return earlier;
+	bool is_built;
+	g_autofree char *name = cache_find_build(loop->cache, key, &is_built);
+	Variant *variant = g_new(Variant, 1);
+	*variant = (Variant){
+		.label = label ? g_strdup(label) : manifest_label(recipe),
+		.recipe = recipe ? manifest_copy(recipe) : NULL,
+		.session = session_new(loop->project, loop->workspace, name, false),
+		.key = g_strdup(key),
+		.relinked_from = has_same_objects(base, recipe) ? base : NULL,
+	};
 	g_ptr_array_add(loop->variants, variant);
-	variant->label = label ? g_strdup(label) : manifest_label(recipe);
-	variant->recipe = recipe ? manifest_copy(recipe) : NULL;
-	variant->session = session_new(loop->project, loop->workspace, number, false);
-
-	if (has_same_objects(base, recipe)) {
-		timeline_step(loop->timeline, "linking %s", variant->label);
-		g_autoptr(Session) session = session_new(loop->project, loop->workspace, number, false);
-		variant->build = builder_relink(&loop->builder, session, recipe, base->session, base->build, NULL);
-		variant->relinked_from = variant->build ? base : NULL;
-	}
-	if (!variant->build && interrupt_check(error)) {
-		timeline_step(loop->timeline, "building %s", variant->label);
-		variant->build = builder_build(&loop->builder, variant->session, recipe, error);
-	}
+	variant->build = is_built ? build_collect(variant->session, NULL) : NULL;
+	if (!variant->build && (variant->build = make(loop, variant, name, base, error)) &&
+	    !cache_add_build(loop->cache, name, key, error))
+		return NULL;
 	variant->keep = !variant->build;
 	return variant->build ? variant : NULL;
+}
+
+bool variant_has_same_code(const Variant *a, const Variant *b)
+{
+	for (guint i = 0; i < a->build->binary_count; i++)
+		if (g_strcmp0(fields_get(build_binary(a->build, i)->link, RECORD_HASH),
+			      fields_get(build_binary(b->build, i)->link, RECORD_HASH)) != 0)
+			return false;
+	return true;
+}
+
+bool variant_run_check(Loop *loop, Variant *variant, GError **error)
+{
+	if (!loop->project->check)
+		return true;
+	timeline_step(loop->timeline, "running the project's check on %s", variant->label);
+	g_autofree char *what = g_strdup_printf("the check of %s", variant->label);
+	return builder_run(&loop->builder, variant->session, variant->build, what, loop->project->check, "check.log",
+			   error);
+}
+
+static bool check_size(const Loop *loop, const Variant *variant, GError **error)
+{
+	double most = loop->project->max_size_bytes +
+		      loop->project->max_size_ratio * (double)build_size(loop->baseline->build);
+	g_autofree char *size = text_size((double)build_size(variant->build));
+	g_autofree char *limit = text_size(most);
+	return most == 0 || (double)build_size(variant->build) <= most ||
+	       fail(error, REHONE_ERROR_CHECK, "at %s it is larger than --max-size, %s", size, limit);
 }
 
 static char *check_effect(const Loop *loop, const Variant *variant, const char *stage, GError **error)
@@ -74,7 +129,8 @@ static char *check_effect(const Loop *loop, const Variant *variant, const char *
 	}
 	g_autofree char *wanted = g_strdup("");
 	FOR_EACH(const Step, step, variant->recipe->steps) {
-		g_autofree char *effect = stage_find(step->stage)->check(variant, step, error);
+		const Stage *own = stage_find(step->stage);
+		g_autofree char *effect = own->check(variant, step, error);
 		if (!effect)
 			return NULL;
 		if (g_strcmp0(step->stage, stage) == 0) {
@@ -89,7 +145,7 @@ char *variant_check(Loop *loop, Variant *variant, const char *stage, GError **er
 {
 	timeline_step(loop->timeline, "checking %s", variant->label);
 	g_autofree char *effect = check_effect(loop, variant, stage, error);
-	if (effect && behaviour_check(loop, variant, error))
+	if (effect && check_size(loop, variant, error) && behaviour_check(loop, variant, error))
 		return g_steal_pointer(&effect);
 	variant->keep = true;
 	return NULL;

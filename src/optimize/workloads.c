@@ -2,6 +2,9 @@
 
 #include "base/archive.h"
 #include "base/shell.h"
+#include "base/text.h"
+#include "bench/reported.h"
+#include "bench/units.h"
 #include "elf/binary.h"
 
 // Every variant gets the same $TMP, and paths of the same length: the size of the environment moves the stack.
@@ -75,6 +78,60 @@ static Job *command_job(const Loop *loop, const Variant *variant, const Workload
 	return job;
 }
 
+static void add_server(Job *job, const Loop *loop, const Variant *variant, const Workload *workload, bool timed)
+{
+	const Target *target = loop_target(loop, workload);
+	g_autoptr(Strings) variables = variables_for(loop, variant, target);
+	g_autoptr(Strings) prefix = strings_from(STRV(target_agent(target), AGENT_HOST, timed ? "timed" : ""));
+	const char *const commands[] = { workload->server, workload->ready, workload->stop };
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+		g_autoptr(Strings) argv =
+			commands[i] ? shell_argv(commands[i], strings_strv(variables)) : strings_new();
+		g_ptr_array_add(prefix, shell_join(strings_strv(argv)));
+	}
+	job_wrap(job, strings_strv(prefix));
+}
+
+static bool read_own_metric(const Job *job, Run *run, GError **error)
+{
+	const Workload *workload = job->context;
+	if (!workload->metric && !workload->metric_pattern)
+		return true;
+	const char *name = workload->metric ? workload->metric : "its metric";
+	g_autoptr(GArray) readings = reported_read(run->output, workload->metric_pattern, name);
+	const Reading *reading = reported_find(readings, name);
+	run->reported = reading ? reading->value : 0;
+	if (run->reported > 0)
+		return !(reading->higher_is_better || unit_is_rate(reading->unit)) || workload->higher_is_better ||
+		       fail(error, REHONE_ERROR_INPUT, "%s reports a rate. Give it `higher-is-better: true`",
+			    job->what);
+	g_autofree char *tail = text_quote_tail(run->output, strlen(run->output));
+	return fail(error, REHONE_ERROR_FAILED,
+		    "%s printed no figure above 0 for %s. It needs a line 'NAME: VALUE', or a `metric-pattern` that "
+		    "matches%s",
+		    job->what, name, tail);
+}
+
+// The time of a start lasts until the client is served, and any other is the client's alone.
+static bool read_served(const Job *job, Run *run, bool from_start, GError **error)
+{
+	char *times = g_strrstr(run->output, HOST_TIMES);
+	guint64 starting = times ? g_ascii_strtoull(times + strlen(HOST_TIMES), &times, 10) : 0;
+	run->fields[RUN_WALL_NS] =
+		times ? g_ascii_strtoull(times, NULL, 10) + (from_start ? starting : 0) : run->fields[RUN_WALL_NS];
+	return read_own_metric(job, run, error);
+}
+
+static bool read_warm(const Job *job, Run *run, GError **error)
+{
+	return read_served(job, run, false, error);
+}
+
+static bool read_cold(const Job *job, Run *run, GError **error)
+{
+	return read_served(job, run, true, error);
+}
+
 // It is a product of the build.
 static char *apk_of(const Loop *loop, const Variant *variant, const Workload *workload)
 {
@@ -92,6 +149,8 @@ static Job *workload_job(const Loop *loop, const Variant *variant, const Workloa
 		       : command_job(loop, variant, workload, false);
 	if (!job)
 		return NULL;
+	if (workload->server && !apk)
+		add_server(job, loop, variant, workload, how != APP_EXERCISED);
 	job_set_number(job, JOB_EXIT_STATUS, (guint64)workload->exit_status);
 	g_autofree char *scratch = scratch_path(loop);
 	job_set(job, JOB_SCRATCH, scratch);
@@ -108,6 +167,11 @@ Job *workload_timed_job(const Loop *loop, const Variant *variant, const Workload
 {
 	bool cold = loop->project->goal == GOAL_STARTUP;
 	Job *job = workload_job(loop, variant, workload, cold ? APP_EVICTED : APP_TIMED, error);
+	if (!workload->apk && (workload->server || workload->metric || workload->metric_pattern)) {
+		job_set(job, JOB_FORWARD, "");
+		job->read_run = cold ? read_cold : read_warm;
+		job->context = workload;
+	}
 	if (!cold || workload->apk)
 		return job;
 	job_set(job, JOB_EVICT, variant->build->run);

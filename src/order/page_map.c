@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "report/html.h"
 
 enum {
 	TEXT_CELLS = 60,
@@ -103,42 +104,33 @@ static void append_picture(GString *html, const Stretch *stretch, guint64 pages_
 	g_string_append(html, "</svg>\n");
 }
 
-G_GNUC_PRINTF(2, 3) static void append_escaped(GString *html, const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	g_autofree char *escaped = g_markup_vprintf_escaped(format, arguments);
-	va_end(arguments);
-	g_autofree char *valid = g_utf8_make_valid(escaped, -1);
-	g_string_append(html, valid);
-}
-
 char *page_map_html(const PageMap *maps, size_t count, const Machine *machine)
 {
 	guint64 pages_per_square = maps[0].cost->pages->len / 2 / PICTURE_ROWS / PICTURE_COLUMNS + 1;
 	g_autofree char *square = text_size((double)(pages_per_square * machine->page_size));
 	GString *html = g_string_new(
 		"<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>Page map</title>\n"
-		"<style>body{font:15px system-ui,sans-serif;margin:2em;color:#222}main{display:flex;gap:2em}"
+		"<style>body{font:15px "
+		"system-ui,sans-serif;margin:2em;color:#222;background:#fff}main{display:flex;gap:2em}"
 		"section{flex:1;max-width:60em}h3{font-size:1em;font-weight:400;margin:1em 0 .3em}svg{display:block}"
 		".s0{fill:#e4e6e8;background:#e4e6e8}.s1{fill:#f0b45c;background:#f0b45c}"
 		".s2{fill:#1f5fa8;background:#1f5fa8}i{display:inline-block;width:1em;height:1em;margin:0 .3em -.15em "
 		"1em}"
 		"</style>\n");
-	append_escaped(html,
-		       "<h1>Predicted cold start of %s</h1>\n<p>Each square is %s of the file."
-		       "<i class=\"s2\"></i>touched<i class=\"s1\"></i>only read ahead<i class=\"s0\"></i>left on "
-		       "disk</p>\n<main>\n",
-		       path_name(maps[count - 1].binary->path), square);
+	html_append(html,
+		    "<h1>Predicted cold start of %s</h1>\n<p>Each square is %s of the file."
+		    "<i class=\"s2\"></i>touched<i class=\"s1\"></i>only read ahead<i class=\"s0\"></i>left on "
+		    "disk</p>\n<main>\n",
+		    path_name(maps[count - 1].binary->path), square);
 	for (const PageMap *map = maps; map < maps + count; map++) {
 		g_autofree char *total = text_size((double)map->cost->read_bytes);
-		append_escaped(html, "<section><h2>%s: %s read</h2>\n", map->label, total);
+		html_append(html, "<section><h2>%s: %s read</h2>\n", map->label, total);
 		g_autoptr(GArray) stretches = stretches_of(map, machine);
 		for (guint i = 0; i < stretches->len; i++) {
 			const Stretch *stretch = &g_array_index(stretches, Stretch, i);
 			g_autofree char *read = size_at_least(stretch, PAGE_READ, machine);
 			g_autofree char *size = size_at_least(stretch, PAGE_UNREAD, machine);
-			append_escaped(html, "<h3><b>%s</b> %s of %s</h3>\n", stretch->name, read, size);
+			html_append(html, "<h3><b>%s</b> %s of %s</h3>\n", stretch->name, read, size);
 			append_picture(html, stretch, pages_per_square);
 		}
 		g_string_append(html, "</section>\n");

@@ -9,6 +9,7 @@
 
 enum {
 	COUNTS_MAGIC = 0x67636461,
+	TAG_FUNCTION = 0x01000000,
 	TAG_BRANCH_COUNTERS = 0x01a10000,
 	// It added a checksum to the header, and gives lengths in bytes, not words.
 	FIRST_WITH_BYTE_LENGTHS = 12,
@@ -20,7 +21,24 @@ static unsigned major_version(guint32 word)
 	return ((word >> 24) - 'A') * 10 + ((word >> 16 & 0xff) - '0');
 }
 
-GArray *gcov_read_totals(const char *path, GError **error)
+static void function_clear(void *function)
+{
+	g_array_unref(((GcovFunction *)function)->counters);
+}
+
+static GcovFunction read_function(guint64 identity, Cursor body)
+{
+	GcovFunction function = { identity, 0, g_array_new(FALSE, TRUE, sizeof(guint64)) };
+	while (!body.broken && cursor_left(&body) > 0) {
+		guint64 count = cursor_u32(&body);
+		count += (guint64)cursor_u32(&body) << 32;
+		function.total += count;
+		g_array_append_val(function.counters, count);
+	}
+	return function;
+}
+
+GArray *gcov_read_functions(const char *path, GError **error)
 {
 	g_autoptr(GBytes) bytes = file_read(path, error);
 	if (!bytes)
@@ -30,22 +48,20 @@ GArray *gcov_read_totals(const char *path, GError **error)
 	bool byte_lengths = major_version(cursor_u32(&file)) >= FIRST_WITH_BYTE_LENGTHS;
 	cursor_take(&file, byte_lengths ? 2 : 1, sizeof(guint32)); // The stamp and the checksum.
 
-	g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(guint64));
+	g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(GcovFunction));
+	g_array_set_clear_func(functions, function_clear);
+	guint64 identity = 0;
 	for (guint32 tag; known && cursor_left(&file) > 0 && (tag = cursor_u32(&file));) {
 		// A negative length stands for that many zero counters.
 		gint32 length = (gint32)cursor_u32(&file);
 		Cursor body = cursor_take(&file, (guint64)MAX(length, 0), byte_lengths ? 1 : sizeof(guint32));
-		if (tag != TAG_BRANCH_COUNTERS)
-			continue;
-		guint64 total = 0;
-		while (!body.broken && cursor_left(&body) > 0) {
-			total += cursor_u32(&body);
-			total += (guint64)cursor_u32(&body) << 32;
-		}
-		g_array_append_val(totals, total);
+		if (tag == TAG_FUNCTION)
+			identity = cursor_u64(&body);
+		if (tag == TAG_BRANCH_COUNTERS)
+			g_array_append_vals(functions, (GcovFunction[]){ read_function(identity, body) }, 1);
 	}
 	if (known && !file.broken)
-		return g_steal_pointer(&totals);
+		return g_steal_pointer(&functions);
 	cursor_fail(&file, path, known ? "it is cut short" : "it does not start like a GCC profile", error);
 	return NULL;
 }
@@ -70,12 +86,12 @@ bool gcov_total(const char *directory, guint64 *total, GError **error)
 	g_autoptr(Strings) names = tree_files(directory);
 	FOR_EACH_STRING(name, names) {
 		g_autofree char *path = g_build_filename(directory, name, NULL);
-		g_autoptr(GArray) totals =
-			g_str_has_suffix(name, ".gcda") ? gcov_read_totals(path, error) : g_array_new(FALSE, FALSE, 1);
-		if (!totals)
+		g_autoptr(GArray) functions = g_str_has_suffix(name, ".gcda") ? gcov_read_functions(path, error)
+									      : g_array_new(FALSE, FALSE, 1);
+		if (!functions)
 			return false;
-		for (guint i = 0; i < totals->len; i++)
-			*total = count_add(*total, g_array_index(totals, guint64, i), 1);
+		for (guint i = 0; i < functions->len; i++)
+			*total = count_add(*total, g_array_index(functions, GcovFunction, i).total, 1);
 	}
 	return true;
 }

@@ -3,8 +3,13 @@
 
 #include "toolchain/compiler.h"
 
-// The sum of each function's branch counters, as guint64.
-GArray *gcov_read_totals(const char *path, GError **error);
+typedef struct {
+	guint64 identity; // Its number and its checksum, as they lie in memory.
+	guint64 total;
+	GArray *counters; // guint64, of its branches. Empty if all are 0.
+} GcovFunction;
+
+GArray *gcov_read_functions(const char *path, GError **error);
 bool gcov_is_profile_directory(const char *path);
 // The sum of all branch counters below @directory.
 bool gcov_total(const char *directory, guint64 *total, GError **error);

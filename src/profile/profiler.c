@@ -105,6 +105,13 @@ static Strings *record_arguments(const Profiler *profiler, const RecorderOptions
 	return argv;
 }
 
+void profiler_wrap(const Profiler *profiler, const RecorderOptions *options, const char *event, const char *path,
+		   Job *job)
+{
+	g_autoptr(Strings) argv = record_arguments(profiler, options, event, path);
+	job_wrap(job, strings_strv(argv));
+}
+
 static bool check_command(Target *target, const RecorderOptions *options, GError **error)
 {
 	const char *name = options->command[0];

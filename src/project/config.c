@@ -14,6 +14,8 @@ static const char *const project_keys[] = { "build",
 					    "goal",
 					    "stages",
 					    "budget",
+					    "check",
+					    "max-size",
 					    "target",
 					    "target-dir",
 					    "adb-path",
@@ -35,8 +37,12 @@ static const char *const project_keys[] = { "build",
 					    "build-target",
 					    NULL };
 static const char *const benchmark_keys[] = { "tag", "artifact", "files", "output", NULL };
-static const char *const workload_keys[] = { "name", "command", "prepare", "outputs", "files",
-					     "env",  "weight",	"status",  "app",     NULL };
+static const char *const workload_keys[] = { "name",	"command",	  "prepare",
+					     "outputs", "files",	  "env",
+					     "weight",	"status",	  "app",
+					     "server",	"ready",	  "stop",
+					     "metric",	"metric-pattern", "higher-is-better",
+					     NULL };
 static const char *const app_keys[] = { "package",    "apk",	 "activity", "url",    "flags",
 					"flags-file", "forward", "wait",     "swipes", NULL };
 
@@ -113,8 +119,18 @@ static bool read_workload_setting(YamlFile *file, const char *key, yaml_node_t *
 		return false;
 	if (g_str_equal(key, "weight") || g_str_equal(key, "status"))
 		return read_number(file, key, node, workload, error);
+	g_autofree char *where = yaml_where(file, node, key);
+	if (g_str_equal(key, "higher-is-better"))
+		return project_parse_switch(text, where, &workload->higher_is_better, error);
+	if (g_str_equal(key, "metric-pattern"))
+		return (workload->metric_pattern = g_regex_new(text, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL)) ||
+		       yaml_fail(file, node, error, "metric-pattern is not a regular expression");
 	char **setting = g_str_equal(key, "name")      ? &workload->name
 			 : g_str_equal(key, "command") ? &workload->command
+			 : g_str_equal(key, "server")  ? &workload->server
+			 : g_str_equal(key, "ready")   ? &workload->ready
+			 : g_str_equal(key, "stop")    ? &workload->stop
+			 : g_str_equal(key, "metric")  ? &workload->metric
 						       : &workload->prepare;
 	g_free(*setting);
 	*setting = g_strstrip(g_strdup(text));

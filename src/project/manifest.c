@@ -13,6 +13,7 @@ Step *step_new(const char *stage, const char *folder)
 	step->stage = g_strdup(stage);
 	step->compile_flags = strings_new();
 	step->link_flags = strings_new();
+	step->bolt_flags = strings_new();
 	step->folder = g_strdup(folder);
 	step->files = strings_new();
 	return step;
@@ -29,6 +30,7 @@ static void step_clear(void *pointer)
 	g_free(step->stage);
 	g_ptr_array_unref(step->compile_flags);
 	g_ptr_array_unref(step->link_flags);
+	g_ptr_array_unref(step->bolt_flags);
 	g_free(step->folder);
 	g_free(step->made_under);
 	g_ptr_array_unref(step->files);
@@ -91,19 +93,45 @@ char *manifest_label(const Manifest *manifest)
 	return strings_join(names, "+");
 }
 
-char *manifest_profile_hash(const Manifest *manifest)
+static void add_file_hashes(Strings *parts, const Step *step)
 {
-	const Step *step = manifest_step(manifest, "pgo");
-	g_autoptr(Strings) names = step ? strings_copy(step->files) : strings_new();
-	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+	g_autoptr(Strings) names = strings_copy(step->files);
 	strings_sort(names);
 	FOR_EACH_STRING(name, names) {
 		g_autofree char *path = g_build_filename(step->folder, name, NULL);
-		g_autofree char *hash = g_str_has_suffix(name, ".functions") ? NULL : file_sha256(path, NULL);
+		// No build reads the list of GCC's names.
+		char *hash = g_str_has_suffix(name, ".functions") ? NULL : file_sha256(path, NULL);
 		if (hash)
-			g_checksum_update(sum, (const guchar *)hash, -1);
+			g_ptr_array_add(parts, hash);
 	}
-	return g_strdup(g_checksum_get_string(sum));
+}
+
+static char *hash_of(const Strings *parts)
+{
+	g_autofree char *joined = strings_join(parts, "\n");
+	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, joined, -1);
+}
+
+char *manifest_hash(const Manifest *manifest)
+{
+	g_autoptr(Strings) parts = strings_copy(manifest->links);
+	FOR_EACH(const Step, step, manifest->steps) {
+		const Strings *const lists[] = { step->compile_flags, step->link_flags, step->bolt_flags };
+		for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+			strings_add(parts, step->stage);
+			strings_add_all(parts, strings_strv(lists[i]));
+		}
+		add_file_hashes(parts, step);
+	}
+	return hash_of(parts);
+}
+
+char *manifest_profile_hash(const Manifest *manifest)
+{
+	g_autoptr(Strings) parts = strings_new();
+	if (manifest_step(manifest, "pgo"))
+		add_file_hashes(parts, manifest_step(manifest, "pgo"));
+	return hash_of(parts);
 }
 
 static bool links_with_lto(const Manifest *manifest)
@@ -123,7 +151,8 @@ Strings *manifest_flags(const Manifest *manifest, bool link, const char *folder,
 		FOR_EACH_STRING(flag, link ? step->link_flags : step->compile_flags) {
 			g_autofree char *expanded = shell_expand(flag, STRV(profiles_variable, root_variable));
 			// Stages repeat one another's -f flags. Others, such as -mllvm, belong to the word after them.
-			bool repeated = g_str_has_prefix(flag, "-f") && strings_contain(flags, expanded);
+			bool repeated = g_str_has_prefix(flag, "-f") && !g_str_has_prefix(flag, "-flto") &&
+					strings_contain(flags, expanded);
 			if (!repeated && (!g_str_has_prefix(flag, LTO_OPTION) || links_with_lto(manifest)))
 				strings_add(flags, expanded);
 		}
@@ -167,7 +196,8 @@ static bool read_step(Manifest *manifest, json_t *json, const char *path, bool v
 	g_ptr_array_add(manifest->steps, step);
 	step->made_under = g_strdup(json_get_text(json, "made_under"));
 	if (!step->stage || !json_to_strings(json_object_get(json, "cflags"), step->compile_flags) ||
-	    !json_to_strings(json_object_get(json, "ldflags"), step->link_flags))
+	    !json_to_strings(json_object_get(json, "ldflags"), step->link_flags) ||
+	    !json_to_strings(json_object_get(json, "boltflags"), step->bolt_flags))
 		return fail_malformed(path, error);
 	const char *name;
 	json_t *hash;
@@ -196,6 +226,7 @@ static bool read_manifest(Manifest *manifest, json_t *json, const char *path, bo
 	static const char *const notes[] = { "compiler", "gain", NOTE_COUNTS };
 	for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
 		json_object_set(manifest->notes, notes[i], json_object_get(json, notes[i]));
+	manifest->intercepts = json_is_true(json_object_get(json, "intercept"));
 	manifest->build = g_strdup(json_get_text(json, "build"));
 	manifest->clean = g_strdup(json_get_text(json, "clean"));
 	for (size_t i = 0; i < json_array_size(steps); i++)
@@ -225,9 +256,10 @@ static json_t *save_step(const Step *step, const char *folder, GError **error)
 			return NULL;
 		json_object_set_new_nocheck(files, name, json_string(hash));
 	}
-	return json_pack("{s:s, s:s*, s:o, s:o, s:O}", "name", step->stage, "made_under", step->made_under, "cflags",
-			 json_from_strings(step->compile_flags), "ldflags", json_from_strings(step->link_flags),
-			 "files", files);
+	return json_pack("{s:s, s:s*, s:o, s:o, s:o*, s:O}", "name", step->stage, "made_under", step->made_under,
+			 "cflags", json_from_strings(step->compile_flags), "ldflags",
+			 json_from_strings(step->link_flags), "boltflags",
+			 step->bolt_flags->len ? json_from_strings(step->bolt_flags) : NULL, "files", files);
 }
 
 bool manifest_save(const Manifest *manifest, const char *folder, GError **error)
@@ -241,6 +273,7 @@ bool manifest_save(const Manifest *manifest, const char *folder, GError **error)
 	json_object_update(json, manifest->notes);
 	json_object_set_new(json, "build", json_text(manifest->build));
 	json_object_set_new(json, "clean", json_text(manifest->clean));
+	json_object_set_new(json, "intercept", json_boolean(manifest->intercepts));
 	json_object_set_new(json, "binaries", json_from_strings(manifest->binaries));
 	json_object_set_new(json, "links", json_from_strings(manifest->links));
 	json_object_set(json, "stages", steps);

@@ -16,6 +16,7 @@ typedef struct {
 	char *stage;
 	Strings *compile_flags;
 	Strings *link_flags;
+	Strings *bolt_flags; // With any, BOLT rewrites each binary. $NAME is the name under which that is linked.
 	char *folder; // Where its files are now.
 	Strings *files; // Relative to that.
 	char *made_under; // The manifest_profile_hash() of the build that it was made from, or NULL if that does not
@@ -35,6 +36,7 @@ typedef struct {
 	Strings *binaries; // As the user named them.
 	Strings *links; // The names under which they are linked.
 	GPtrArray *steps;
+	bool intercepts; // As in Project.
 	json_t *notes; // Provenance and gain: keys for people, which a build does not read.
 } Manifest;
 
@@ -47,6 +49,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
 Step *manifest_step(const Manifest *manifest, const char *stage);
 // "pgo+lto"
 char *manifest_label(const Manifest *manifest);
+// Tells a recipe from any that builds something else.
+char *manifest_hash(const Manifest *manifest);
 // Tells one PGO profile from another, and from none.
 char *manifest_profile_hash(const Manifest *manifest);
 // The flags of every step, with their variables replaced.

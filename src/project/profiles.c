@@ -28,7 +28,7 @@ static bool has_manifest(const char *folder)
 // The project may keep other things in profiles/.
 static bool is_named_for_a_toolchain(const char *name)
 {
-	return name[0] != '.' && (strstr(name, "-gcc-") || strstr(name, "-clang-"));
+	return name[0] != '.' && (strstr(name, "-gcc-") || strstr(name, "-clang-") || strstr(name, "-rustc-"));
 }
 
 bool profiles_is_ours(const char *relative)
@@ -78,6 +78,8 @@ GPtrArray *profiles_load_all(const Project *project, GError **error)
 bool profiles_complete_project(const GPtrArray *manifests, Project *project, GError **error)
 {
 	const Manifest *first = manifests->pdata[0];
+	FOR_EACH(const Manifest, manifest, manifests)
+		project->intercepts |= manifest->intercepts;
 	if (!project->build) {
 		FOR_EACH(const Manifest, manifest, manifests)
 			if (g_strcmp0(manifest->build, first->build) != 0)

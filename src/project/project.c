@@ -17,7 +17,9 @@ static void workload_free(void *pointer)
 	g_free(workload->command);
 	g_free(workload->prepare);
 	App *app = &workload->app;
-	char *const texts[] = { workload->apk, app->package, app->activity, app->flags, app->flags_file, app->wait };
+	g_clear_pointer(&workload->metric_pattern, g_regex_unref);
+	char *const texts[] = { workload->server, workload->ready, workload->stop, workload->metric, workload->apk,
+				app->package,	  app->activity,   app->flags,	   app->flags_file,  app->wait };
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		g_free(texts[i]);
 	g_strfreev(app->urls);
@@ -53,18 +55,12 @@ void project_free(Project *project)
 	g_ptr_array_unref(project->stages);
 	g_ptr_array_unref(project->benchmarks);
 	g_strfreev(project->target.names);
-	char *const texts[] = { project->target.directory,
-				project->target.adb_path,
-				project->cpus,
-				project->save_directory,
-				project->pregenerated,
-				project->bucket,
-				project->debug_bucket,
-				project->net.token_command,
-				project->net.netrc,
-				project->from,
-				project->api_url,
-				project->build_target };
+	char *const texts[] = {
+		project->target.directory,  project->target.adb_path, project->cpus,   project->check,
+		project->save_directory,    project->pregenerated,    project->bucket, project->debug_bucket,
+		project->net.token_command, project->net.netrc,	      project->from,   project->api_url,
+		project->build_target
+	};
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		g_free(texts[i]);
 	g_free(project);
@@ -111,6 +107,31 @@ static bool set_share(double *share, const char *value, const char *where, GErro
 	       (*share <= 1 || fail(error, REHONE_ERROR_INPUT, "%s: %s is over 100%%", where, value));
 }
 
+bool project_parse_switch(const char *value, const char *where, bool *on, GError **error)
+{
+	*on = g_regex_match_simple("^(true|yes|on)$", value, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+	return *on || g_regex_match_simple("^(false|no|off)$", value, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+	       fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not true or false", where, value);
+}
+
+static bool set_max_size(Project *project, const char *value, const char *where, GError **error)
+{
+	static const char prefixes[] = "kmg";
+	char *unit;
+	double number = g_ascii_strtod(value, &unit);
+	unit += strspn(unit, " ");
+	if (!(number > 0 && number < 1e15) ||
+	    !g_regex_match_simple("^(%|b?|[kmg](i?b)?)$", unit, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+		return fail(error, REHONE_ERROR_INPUT,
+			    "%s: '%s' is not a size such as 800K or 2M, or a share of the baseline's such as 110%% or "
+			    "+10%%",
+			    where, value);
+	const char *prefix = *unit ? strchr(prefixes, g_ascii_tolower(*unit)) : NULL;
+	project->max_size_ratio = *unit == '%' ? number / 100 + (value[0] == '+') : 0;
+	project->max_size_bytes = *unit == '%' ? 0 : number * (prefix ? 1 << 10 * (prefix - prefixes + 1) : 1);
+	return true;
+}
+
 bool project_set(Project *project, const char *key, const char *value, const char *where, GError **error)
 {
 	if (g_str_equal(key, "goal"))
@@ -125,12 +146,13 @@ bool project_set(Project *project, const char *key, const char *value, const cha
 		return set_share(g_str_equal(key, "floor") ? &project->floor : &project->threshold, value, where,
 				 error);
 
+	if (g_str_equal(key, "max-size"))
+		return set_max_size(project, value, where, error);
 	if (g_str_equal(key, "lock-clocks")) {
-		project->target.lock_clocks =
-			g_regex_match_simple("^(true|yes|on)$", value, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-		return project->target.lock_clocks ||
-		       g_regex_match_simple("^(false|no|off)$", value, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
-		       fail(error, REHONE_ERROR_INPUT, "%s: '%s' is not true or false", where, value);
+		bool on;
+		bool parsed = project_parse_switch(value, where, &on, error);
+		project->target.lock_clocks = on;
+		return parsed;
 	}
 	if (g_str_equal(key, "max-temperature")) {
 		gint64 degrees = 0;
@@ -146,6 +168,7 @@ bool project_set(Project *project, const char *key, const char *value, const cha
 		{ "build", &project->build },
 		{ "clean", &project->clean },
 		{ "run", &project->run },
+		{ "check", &project->check },
 		{ "cpu", &project->cpus },
 		{ "target-dir", &project->target.directory },
 		{ "adb-path", &project->target.adb_path },
@@ -222,6 +245,14 @@ static bool check_workload(const Project *project, const Workload *workload, GHa
 		return fail(error, REHONE_ERROR_INPUT,
 			    "workload %s has no command. Put it in single quotes, so that your shell leaves $BIN alone",
 			    workload->name);
+	if (workload->server && !workload->ready && !shell_mentions(workload->server, "PORT"))
+		return fail(error, REHONE_ERROR_INPUT,
+			    "workload %s: have its server listen on $PORT, or give a `ready` command that succeeds "
+			    "once it is up",
+			    workload->name);
+	if (!workload->server && (workload->ready || workload->stop))
+		return fail(error, REHONE_ERROR_INPUT, "workload %s has `ready` or `stop`, but no `server`",
+			    workload->name);
 	FOR_EACH_STRING(output, workload->outputs) {
 		// They are deleted before each run.
 		g_autofree char *absolute = g_canonicalize_filename(output, project->root);
@@ -247,6 +278,61 @@ bool project_check_workloads(const Project *project, GError **error)
 		if (!check_workload(project, workload, names, error))
 			return false;
 	return true;
+}
+
+bool project_trains_an_app(const Project *project)
+{
+	FOR_EACH(const Workload, workload, project->train)
+		if (workload->apk)
+			return true;
+	return false;
+}
+
+static void describe_workloads(Strings *parts, const GPtrArray *workloads)
+{
+	strings_addf(parts, "%u", workloads->len);
+	FOR_EACH(const Workload, workload, workloads) {
+		const App *app = &workload->app;
+		const char *const texts[] = {
+			workload->name,
+			workload->command,
+			workload->prepare,
+			workload->server,
+			workload->ready,
+			workload->stop,
+			workload->metric,
+			workload->metric_pattern ? g_regex_get_pattern(workload->metric_pattern) : NULL,
+			workload->apk,
+			app->package,
+			app->activity,
+			app->flags,
+			app->flags_file,
+			app->wait
+		};
+		for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+			strings_add(parts, texts[i] ? texts[i] : "");
+		const char *const *const lists[] = { strings_strv(workload->outputs), strings_strv(workload->files),
+						     strings_strv(workload->environment),
+						     (const char *const *)app->urls,
+						     (const char *const *)app->forwards };
+		for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+			strings_add_all(parts, lists[i]);
+			strings_add(parts, "");
+		}
+		strings_addf(parts, "%g %d %d %d", workload->weight, workload->exit_status, workload->higher_is_better,
+			     app->swipes);
+	}
+}
+
+Strings *project_describe_runs(const Project *project)
+{
+	Strings *parts = strings_from((const char *const *)project->target.names);
+	strings_addf(parts, "%s %s %d", goal_name(project->goal), project->cpus ? project->cpus : "",
+		     project->target.lock_clocks);
+	strings_add(parts, project->check ? project->check : "");
+	describe_workloads(parts, project->train);
+	describe_workloads(parts, project->test);
+	return parts;
 }
 
 const char *goal_name(Goal goal)

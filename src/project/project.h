@@ -23,6 +23,14 @@ typedef struct {
 	Strings *environment; // NAME=VALUE
 	double weight;
 	int exit_status;
+	// With a server, the command is its client.
+	char *server;
+	char *ready;
+	char *stop;
+	// A figure in its output that is judged in place of its time:
+	char *metric;
+	GRegex *metric_pattern;
+	bool higher_is_better;
 	// In place of a command, if it has a package:
 	App app;
 	char *apk;
@@ -40,6 +48,12 @@ typedef struct {
 	Goal goal;
 	Strings *stages;
 	double budget_seconds;
+	char *check;
+	double max_size_bytes; // At most one of these two is set.
+	double max_size_ratio;
+	bool fresh;
+	bool intercepts; // The build starts compilers by their paths.
+	const char *json_path; // Where our own result goes.
 	TargetOptions target;
 	char *cpus;
 	char *save_directory;
@@ -71,6 +85,12 @@ bool project_uses_out(const Project *project);
 // Checks the settings that a build needs.
 bool project_check_build(const Project *project, GError **error);
 bool project_check_workloads(const Project *project, GError **error);
+
+bool project_trains_an_app(const Project *project);
+// Every setting that bears on what a run of a workload does, as text.
+Strings *project_describe_runs(const Project *project);
+// Reads true, yes or on, or their opposites.
+bool project_parse_switch(const char *value, const char *where, bool *on, GError **error);
 
 const char *goal_name(Goal goal);
 Strings *workload_names(const GPtrArray *workloads);

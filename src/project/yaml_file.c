@@ -146,13 +146,20 @@ static bool fail_unknown_key(const YamlFile *file, const yaml_node_t *node, cons
 	return yaml_fail(file, node, error, "unknown key '%s'. Did you mean '%s'?", key, text_nearest(key, keys));
 }
 
-bool yaml_each(YamlFile *file, const yaml_node_t *mapping, const char *const *keys, YamlVisitor *visit, void *context,
-	       GError **error)
+typedef struct {
+	const char *const *keys;
+	YamlVisitor *visit;
+	void *context;
+	GHashTable *seen;
+} Reader;
+
+// Sets @merged to the value of the key <<. With no @merged, this is such a value, and its entries yield to those seen.
+static bool read_entries(YamlFile *file, const yaml_node_t *mapping, const Reader *reader, const yaml_node_t **merged,
+			 GError **error)
 {
 	if (mapping->type != YAML_MAPPING_NODE)
 		return is_blank(mapping) ||
 		       yaml_fail(file, mapping, error, "expected lines of 'key: value', with a space after each colon");
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 	for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start; pair < mapping->data.mapping.pairs.top;
 	     pair++) {
 		const yaml_node_t *key_node = yaml_document_get_node(&file->document, pair->key);
@@ -160,14 +167,31 @@ bool yaml_each(YamlFile *file, const yaml_node_t *mapping, const char *const *ke
 		const char *key = yaml_text(file, key_node, "a key", error);
 		if (!key)
 			return false;
-		if (keys && !g_strv_contains(keys, key))
-			return fail_unknown_key(file, key_node, key, keys, error);
-		if (!g_hash_table_add(seen, (char *)key))
+		bool merges = g_str_equal(key, "<<");
+		if (merges && !merged)
+			return yaml_fail(file, key_node, error, "what is merged with << cannot have a << of its own");
+		if (reader->keys && !merges && !g_strv_contains(reader->keys, key))
+			return fail_unknown_key(file, key_node, key, reader->keys, error);
+		bool is_new = g_hash_table_add(reader->seen, (char *)key);
+		if (!is_new && merged)
 			return yaml_fail(file, key_node, error, "'%s' is given twice. For several values, write a list",
 					 key);
+		if (merges)
+			*merged = value;
 		// A setting with no value is not given; a free-form entry, such as a variable, is empty.
-		if ((!keys || !is_blank(value)) && !visit(file, key, value, context, error))
+		else if (is_new && (!reader->keys || !is_blank(value)) &&
+			 !reader->visit(file, key, value, reader->context, error))
 			return false;
 	}
 	return true;
+}
+
+bool yaml_each(YamlFile *file, const yaml_node_t *mapping, const char *const *keys, YamlVisitor *visit, void *context,
+	       GError **error)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	Reader reader = { keys, visit, context, seen };
+	const yaml_node_t *merged = NULL;
+	return read_entries(file, mapping, &reader, &merged, error) &&
+	       (!merged || read_entries(file, merged, &reader, NULL, error));
 }

@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include "report/html.h"
+
 #include <math.h>
 
 // A line; or a table, with the line that it is folded behind.
@@ -7,6 +9,7 @@ typedef struct {
 	Table *table;
 	char *line;
 	bool heading;
+	bool is_figure; // The line is HTML.
 } Block;
 
 static void block_free(void *pointer)
@@ -65,6 +68,14 @@ void report_heading(Report *report, const char *format, ...)
 	va_end(arguments);
 }
 
+void report_figure(Report *report, char *html)
+{
+	Block *block = g_new0(Block, 1);
+	block->line = html;
+	block->is_figure = true;
+	g_ptr_array_add(report->blocks, block);
+}
+
 void report_fold(Report *report, const char *summary)
 {
 	((Block *)report->blocks->pdata[report->blocks->len - 1])->line = g_strdup(summary);
@@ -75,6 +86,8 @@ char *report_render_text(const Report *report)
 	GString *out = g_string_new(NULL);
 	const Block *previous = NULL;
 	FOR_EACH(const Block, block, report->blocks) {
+		if (block->is_figure)
+			continue;
 		if (previous && (previous->table || block->table || block->heading))
 			g_string_append_c(out, '\n');
 		if (block->table)
@@ -90,8 +103,11 @@ char *report_render_markdown(const Report *report)
 {
 	GString *out = g_string_new(NULL);
 	FOR_EACH(const Block, block, report->blocks) {
+		if (block->is_figure)
+			continue;
 		g_string_append(out, out->len ? "\n" : "");
 		if (!block->table) {
+			g_string_append(out, block->heading ? "### " : "");
 			markdown_append(out, block->line);
 			g_string_append_c(out, '\n');
 			continue;
@@ -102,6 +118,23 @@ char *report_render_markdown(const Report *report)
 		g_string_append(out, block->line ? "\n</details>\n" : "");
 	}
 	return g_string_free(out, FALSE);
+}
+
+char *report_render_html(const Report *report)
+{
+	const Block *first = report->blocks->pdata[0];
+	GString *html = html_start(first->line);
+	FOR_EACH(const Block, block, report->blocks) {
+		const char *tag = block == first ? "h1" : block->heading ? "h2" : "p";
+		if (block->table)
+			table_render_html(block->table, html);
+		else if (block->is_figure)
+			g_string_append(html, block->line);
+		else
+			html_append(html, "<%s>%s</%s>", tag, block->line, tag);
+		g_string_append_c(html, '\n');
+	}
+	return g_string_free(g_string_append(html, "</html>\n"), FALSE);
 }
 
 char *report_render_csv(const Report *report)

@@ -1,6 +1,7 @@
 #include "report/table.h"
 
 #include "base/text.h"
+#include "report/html.h"
 
 struct Table {
 	guint columns;
@@ -119,6 +120,21 @@ void table_render_markdown(const Table *table, GString *out)
 			g_string_append_printf(out, "%s%s", table->styles[rule] == '>' ? "|---:" : "|:---",
 					       rule + 1 < table->columns ? "" : "|\n");
 	}
+}
+
+void table_render_html(const Table *table, GString *out)
+{
+	g_string_append(out, "<div class='scroll'><table>");
+	for (guint i = 0; i < table->cells->len; i++) {
+		char style = table->styles[i % table->columns];
+		g_string_append(out, i % table->columns ? "" : "\n<tr>");
+		html_append(out, "<%s class='%s'>%s", i < table->columns ? "th" : "td",
+			    style == '>'   ? "number"
+			    : style == '`' ? "code"
+					   : "",
+			    (const char *)table->cells->pdata[i]);
+	}
+	g_string_append(out, "</table></div>");
 }
 
 static bool looks_like_formula(const char *cell)

@@ -17,6 +17,7 @@ void table_take(Table *table, char *text);
 
 void table_render_text(const Table *table, GString *out);
 void table_render_markdown(const Table *table, GString *out);
+void table_render_html(const Table *table, GString *out);
 void table_render_csv(const Table *table, GString *out);
 
 // Appends @text so that Markdown shows it as it is.

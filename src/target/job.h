@@ -9,6 +9,7 @@
 typedef struct {
 	guint64 fields[RUN_FIELD_COUNT]; // By RunField.
 	const char *output; // With JOB_FORWARD. The target owns it.
+	double reported; // What the job's `read_run` has found in that.
 } Run;
 
 typedef struct Job Job;
@@ -24,6 +25,7 @@ struct Job {
 	bool attaches_tracer;
 	// If set, it amends each run that has succeeded, or fails it.
 	bool (*read_run)(const Job *job, Run *run, GError **error);
+	const void *context; // For that.
 };
 
 Job *job_new(const char *what, const char *command, const char *const *argv);

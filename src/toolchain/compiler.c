@@ -1,5 +1,6 @@
 #include "toolchain/compiler.h"
 
+#include "base/fields.h"
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -19,10 +20,30 @@ static unsigned macro(const char *macros, const char *name)
 	return found ? (unsigned)g_ascii_strtoull(found + strlen(definition), NULL, 10) : 0;
 }
 
+static bool identify_rustc(Compiler *compiler, GError **error)
+{
+	const char *program = compiler->command->pdata[0];
+	g_autofree char *about = process_capture(STRV(program, "-vV"), NULL, error);
+	g_autoptr(GRegex) pattern =
+		g_regex_new("^host: (\\S+)\\s+release: ((\\d+\\.\\d+)\\S*)", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	if (!about || !g_regex_match(pattern, about, 0, &match))
+		return about && fail(error, REHONE_ERROR_INPUT, "%s -vV does not say what rustc does", program);
+	g_auto(GStrv) groups = g_match_info_fetch_all(match);
+	const char *target = fields_get(compiler->command, "--target");
+	compiler->family = COMPILER_RUST;
+	compiler->version = g_strconcat("rustc ", groups[2], NULL);
+	compiler->triple = g_strdup(target ? path_name(target) : groups[1]);
+	compiler->toolchain = g_strconcat(compiler->triple, "-rustc-", groups[3], NULL);
+	return true;
+}
+
 Compiler *compiler_identify(const char *const *command, GError **error)
 {
 	g_autoptr(Compiler) compiler = g_new0(Compiler, 1);
 	compiler->command = strings_from(command);
+	if (g_str_has_prefix(path_name(command[0]), "rustc"))
+		return identify_rustc(compiler, error) ? g_steal_pointer(&compiler) : NULL;
 	g_autofree char *macros = compiler_run(compiler, NULL, STRV("-dM", "-E", "-x", "c", "/dev/null"), error);
 	if (!macros)
 		return NULL;

@@ -7,6 +7,8 @@
 typedef enum {
 	COMPILER_GCC,
 	COMPILER_CLANG,
+	COMPILER_RUST,
+	COMPILER_FAMILY_COUNT,
 } CompilerFamily;
 
 typedef struct {
@@ -18,7 +20,7 @@ typedef struct {
 	char *toolchain; // TRIPLE-COMPILER, the name of its folder in profiles/.
 } Compiler;
 
-// Fails with REHONE_ERROR_INPUT for one that is neither GCC nor clang.
+// Fails with REHONE_ERROR_INPUT for one that is not GCC, clang or rustc.
 Compiler *compiler_identify(const char *const *command, GError **error);
 void compiler_free(Compiler *compiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)

@@ -33,6 +33,10 @@ bool linker_try(const Compiler *compiler, const Strings *flags, const char *dire
 	strings_add_all(arguments, strings_strv(flags));
 	if (!file_write_text(path, source, error))
 		return false;
-	g_autofree char *built = compiler_run(compiler, directory, strings_strv(arguments), error);
+	// rustc links through the C compiler.
+	g_autoptr(Strings) cc = strings_from(STRV("cc"));
+	g_autofree char *built =
+		compiler_run(compiler->family == COMPILER_RUST ? &(Compiler){ .command = cc } : compiler, directory,
+			     strings_strv(arguments), error);
 	return built != NULL;
 }

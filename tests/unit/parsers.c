@@ -44,8 +44,8 @@ static bool parse_program(const char *path, GError **error)
 
 static bool parse_gcov(const char *path, GError **error)
 {
-	g_autoptr(GArray) totals = gcov_read_totals(path, error);
-	return totals != NULL;
+	g_autoptr(GArray) functions = gcov_read_functions(path, error);
+	return functions != NULL;
 }
 
 static bool parse_archive(const char *path, GError **error)
