@@ -58,7 +58,7 @@ use_sample() { cp -R "$FIXTURES/sample/." .; }
 # optimize STATUS OPTION...: with a training workload on which every stage gains.
 optimize() {
 	# shellcheck disable=SC2016 # For rehone to expand.
-	ends "$1" optimize --train 'pace $BIN sum 2000' "${@:2}"
+	ends "$1" optimize --stages pgo,lto,order --train 'pace $BIN sum 2000' "${@:2}"
 }
 
 # Names, times and contents of the user's files.

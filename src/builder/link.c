@@ -131,9 +131,9 @@ static bool link_for_bolt(const Link *link, const Step *step, const char *name, 
 	g_autofree char *symbols = g_strconcat(prefix, LINK_SYMBOLS_SUFFIX, NULL);
 	g_autofree char *done = bolt_rewrite(link->output, flags, error);
 	bool kept = done && file_copy(link->output, symbols, error);
-	g_autofree char *stripped =
-		kept && strips(link) ? process_capture(STRV("strip", link->output), NULL, error) : NULL;
-	if (kept && (stripped || !strips(link))) {
+	bool to_strip = strips(link) && !strings_contain(flags, BOLT_INSTRUMENT);
+	g_autofree char *stripped = kept && to_strip ? process_capture(STRV("strip", link->output), NULL, error) : NULL;
+	if (kept && (stripped || !to_strip)) {
 		fields_add(link->record, RECORD_BOLT, done);
 		return true;
 	}

@@ -1,6 +1,7 @@
 #include "builder/stale.h"
 
 #include "base/text.h"
+#include "builder/cargo.h"
 #include "builder/configured.h"
 #include "builder/products.h"
 #include "builder/workspace.h"
@@ -69,7 +70,8 @@ static bool is_stale_program(const Stale *stale, const char *path)
 static bool visit(TreeEntry *entry, void *context, GError **error G_GNUC_UNUSED)
 {
 	Stale *stale = context;
-	entry->prune = workspace_ignores(entry->name) || g_str_has_prefix(entry->name, "CompilerId");
+	entry->prune = workspace_ignores(entry->name) || cargo_is_target_directory(entry) ||
+		       g_str_has_prefix(entry->name, "CompilerId");
 	if (g_str_equal(entry->name, CMAKE_CACHE))
 		add_cmake_files(stale, entry->path);
 	ProductKind kind = products_classify(entry, stale->source_names);

@@ -129,19 +129,6 @@ static bool start_afresh(const Cache *cache, GError **error)
 	       clear_folder(cache->workspace, WORKSPACE_BUILDS, error);
 }
 
-static void resume(const Cache *cache, const json_t *before)
-{
-	json_object_set(cache->state, "epoch", json_object_get(before, "epoch"));
-	g_autoptr(Strings) names = build_names(cache);
-	FOR_EACH_STRING(name, names) {
-		g_autofree char *key = key_of_build(cache, name);
-		g_autofree char *products = workspace_path(cache->workspace, WORKSPACE_BUILDS, name);
-		// The logs of a build whose files are gone stay until a run ends.
-		if (!key && file_exists(products))
-			remove_build(cache, name);
-	}
-}
-
 Cache *cache_open(const Project *project, const Workspace *workspace, GError **error)
 {
 	g_autoptr(Cache) cache = g_new(Cache, 1);
@@ -153,7 +140,7 @@ Cache *cache_open(const Project *project, const Workspace *workspace, GError **e
 	bool wanted =
 		!project->fresh && !project->save_directory && !project->pregenerated && builds->len <= MOST_OLD_BUILDS;
 	if (wanted && ingredients_match(cache->state, before))
-		resume(cache, before);
+		json_object_set(cache->state, "epoch", json_object_get(before, "epoch"));
 	else if (!start_afresh(cache, error))
 		return NULL;
 	ingredients_add_commands(cache->state, project);

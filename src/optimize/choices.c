@@ -103,11 +103,23 @@ static bool measure_together(Screening *screening, GError **error)
 	return true;
 }
 
+// Users' inputs are mostly not the training's, so the workloads that were left out count for more.
+static double weighed(const Comparison *comparison, bool leaves_out)
+{
+	return leaves_out ? sqrt(comparison_score(comparison) * ratio_where_left_out(comparison))
+			  : comparison_score(comparison);
+}
+
+static double score_of(const StageResult *result)
+{
+	return weighed(result->screening, result->rival->leaves_out);
+}
+
 // Partial training is for inputs that no screening has, so it need only be harmless.
 static bool is_worth_keeping(const StageResult *result)
 {
 	double bar = result->stage == &stage_partial ? 1 + least_gain : 1 - least_gain;
-	return comparison_score(result->screening) < bar && result->carried < MAX(bar, 1);
+	return score_of(result) < bar && result->carried < MAX(bar, 1);
 }
 
 // A combination that cannot be built or run is no worse than none.
@@ -133,7 +145,7 @@ static bool settle_rivalry(const Screening *screening, GPtrArray *steps, guint b
 		timeline_step(loop->timeline, "measuring %s against %s", together->label, alone->label);
 	g_autoptr(Comparison) comparison =
 		together ? trial_run(loop, alone, together, loop->project->train, &rules, &cause) : NULL;
-	if (!comparison || comparison_score(comparison) > 1 + least_gain / 2) {
+	if (!comparison || weighed(comparison, alone->leaves_out) > 1 + least_gain / 2) {
 		g_ptr_array_set_size(steps, 0);
 		g_ptr_array_add(steps, ((StageResult *)screening->results->pdata[best])->step);
 	}
@@ -164,7 +176,7 @@ static bool combine(const Screening *screening, GError **error)
 		if (!is_worth_keeping(result))
 			continue;
 		g_ptr_array_add(steps, result->step);
-		best = !best || comparison_score(result->screening) < comparison_score(best->screening) ? result : best;
+		best = !best || score_of(result) < score_of(best) ? result : best;
 	}
 	guint index = 0;
 	g_ptr_array_find(screening->results, best, &index);

@@ -21,10 +21,20 @@ static char *refusal_of(const Loop *loop, const StageResult *result, const Proof
 	return NULL;
 }
 
+// Its first line, and the first of a program's own that tells of an error.
+static char *summary_of(const char *problem)
+{
+	g_autoptr(GRegex) complaint =
+		g_regex_new("\\| (?:\\S*/)?([^|\n]*error[^\n]{1,100})", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *cause = g_regex_match(complaint, problem, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+	return g_strdup_printf("%.*s%s%s", (int)strcspn(problem, "\n"), problem, cause ? ": " : "", cause ? cause : "");
+}
+
 char *outcome_reason(const Loop *loop, const StageResult *result, const Proof *proof)
 {
 	if (result->problem)
-		return g_strndup(result->problem, strcspn(result->problem, "\n"));
+		return summary_of(result->problem);
 	char *refusal = outcome_keeps(result, proof) ? NULL : refusal_of(loop, result, proof);
 	if (refusal)
 		return refusal;

@@ -67,8 +67,7 @@ static void add_picture(Report *page, const char *title, char *inner)
 {
 	GString *html = inner ? g_string_new(NULL) : NULL;
 	if (html) {
-		html_append(html, "<h2>%s</h2><iframe title='%s' sandbox='allow-scripts' srcdoc='%s'></iframe>", title,
-			    title, inner);
+		html_append(html, "<h2>%s</h2><iframe title='%s'  srcdoc='%s'></iframe>", title, title, inner);
 		report_figure(page, g_string_free(html, FALSE));
 	}
 	g_free(inner);

@@ -23,7 +23,7 @@ static GArray *train(Loop *loop, const Variant *base, GError **error)
 {
 	g_autofree char *raw = training_raw_directory(loop);
 	g_autoptr(Step) step = step_new(stage_bolt.name, NULL);
-	strings_add_all(step->bolt_flags, STRV("-instrument", "-instrumentation-file-append-pid"));
+	strings_add_all(step->bolt_flags, STRV(BOLT_INSTRUMENT, "-instrumentation-file-append-pid"));
 	strings_addf(step->bolt_flags, "-instrumentation-file=%s/$NAME", raw);
 	g_autoptr(Manifest) before = variant_recipe(loop, base);
 	g_autoptr(Manifest) recipe = stages_extend(before, step);

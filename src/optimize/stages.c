@@ -3,9 +3,9 @@
 #include "builder/effect.h"
 #include "toolchain/linker.h"
 
-const Stage *const stages[] = { &stage_pgo,   &stage_lto,    &stage_partial, &stage_warm,   &stage_inline,
-				&stage_level, &stage_align,  &stage_split,   &stage_no_plt, &stage_lto_mode,
-				&stage_prune, &stage_cs_pgo, &stage_order,   &stage_bolt,   NULL };
+const Stage *const stages[] = { &stage_pgo,   &stage_lto,    &stage_inline, &stage_partial, &stage_level,
+				&stage_align, &stage_no_plt, &stage_split,  &stage_warm,    &stage_lto_mode,
+				&stage_prune, &stage_cs_pgo, &stage_order,  &stage_bolt,    NULL };
 
 const Stage *stage_find(const char *name)
 {

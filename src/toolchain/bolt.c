@@ -99,20 +99,24 @@ char *bolt_rewrite(const char *path, const Strings *flags, GError **error)
 	if (!original)
 		return NULL;
 	g_autofree char *rewritten = path_temporary_beside(path);
-	bool has_debug_data =
-		binary_has_section_prefix(original, ".debug_info") && !strings_contain(flags, "-instrument");
-	g_autoptr(Strings) command = strings_from(STRV(bolt, path, "-o", rewritten, "-use-gnu-stack", "-no-huge-pages",
-						       has_debug_data ? "-update-debug-sections" : NULL));
+	// An instrumented binary needs more headers, and is never shipped.
+	bool ships = !strings_contain(flags, BOLT_INSTRUMENT);
+	g_autoptr(Strings) command = strings_from(STRV(bolt, path, "-o", rewritten, "-no-huge-pages"));
+	if (ships)
+		strings_add_all(command, STRV("-use-gnu-stack", binary_has_section_prefix(original, ".debug_info")
+									? "-update-debug-sections"
+									: NULL));
 	strings_add_all(command, strings_strv(flags));
 	g_autoptr(Strings) skipped = strings_new();
 	for (;;) {
 		g_autoptr(GError) cause = NULL;
 		g_autofree char *said = run_bolt(command, skipped, &cause);
-		bool done = said && restore_stack_header(original, rewritten, path, &cause);
+		bool done = said && (ships ? restore_stack_header(original, rewritten, path, &cause)
+					   : file_move(rewritten, path, &cause));
 		unlink(rewritten);
 		if (done)
 			return describe(said, skipped);
-		g_autofree char *culprit = first_group("BOLT-ERROR:.* function ([\\w$]+)", cause->message);
+		g_autofree char *culprit = first_group("BOLT-ERROR:.*? function ([\\w$]+)", cause->message);
 		if (!culprit || strings_contain(skipped, culprit) || skipped->len == MOST_SKIPPED) {
 			fail_with(error, g_steal_pointer(&cause));
 			return NULL;

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/lists.h"
 
+#define BOLT_INSTRUMENT "-instrument"
+
 // Fails with REHONE_ERROR_CHECK, and what to install, if there is none.
 char *bolt_find(GError **error);
 // The flags with which a binary must be linked for it. Writes a file whose name starts with @prefix.

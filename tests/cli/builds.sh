@@ -225,9 +225,14 @@ test_file_macro_and_program_path_do_not_count_as_differences() {
 	"$(json .binary)" where 0 | grep " $PWD/rehone-out/builds/02/src/sum.c"
 }
 
+# A script that drops its environment is out of the shim's reach.
+write_hidden_compiler() {
+	printf '#!/bin/sh\nexec env -i PATH=/usr/bin:/bin gcc "$@"\n' >hidden && chmod +x hidden
+}
+
 test_an_object_that_misses_the_flags_stops_the_run() {
-	use_sample
-	printf 'src/sum.o: CC = $(LAUNCHER) %s\n' "$(command -v gcc)" >>Makefile
+	use_sample && write_hidden_compiler
+	echo 'src/sum.o: CC = $(LAUNCHER) ./hidden' >>Makefile
 	optimize 3 --build make --binary app
 	says 'flags did not reach libsample.a\(sum.o\)'
 	says 'REHONE_LAUNCHER'
@@ -235,10 +240,29 @@ test_an_object_that_misses_the_flags_stops_the_run() {
 	kept pgo
 }
 
+test_gn_with_a_compiler_that_is_named_by_its_path() {
+	use_sample && rm Makefile CMakeLists.txt meson.build configure.ac && touch BUILDCONFIG.gn
+	echo 'buildconfig = "//BUILDCONFIG.gn"' >.gn
+	echo 'set_default_toolchain("//:own")' >BUILDCONFIG.gn
+	local tool
+	{
+		echo 'toolchain("own") {'
+		for tool in cc cxx; do
+			echo "tool(\"$tool\") { command = \"$(command -v gcc) -O2 {{include_dirs}} -c {{source}} -o {{output}}\" outputs = [\"{{source_name_part}}.o\"] }"
+		done
+		echo "tool(\"link\") { command = \"$(command -v g++) {{inputs}} -o {{output}}\" outputs = [\"{{target_output_name}}\"] } }"
+		echo 'executable("app") { include_dirs = ["include"] sources = ["src/main.c", "src/sum.c", "src/letters.c", "src/runs.cc"] }'
+	} >BUILD.gn
+	ends 0 init && holds '.build_system == "gn"'
+	optimize 0 --stages pgo,lto && kept pgo lto
+	enter_clone
+	ends 0 build && holds '.profile.share == 1'
+}
+
 test_a_missed_object_in_a_thin_archive_is_found() {
 	use_sample
-	sed -i 's/ar rcs/ar rcsT/' Makefile
-	printf 'src/sum.o: CC = %s\n' "$(command -v gcc)" >>Makefile
+	sed -i 's/ar rcs/ar rcsT/' Makefile && write_hidden_compiler
+	echo 'src/sum.o: CC = ./hidden' >>Makefile
 	optimize 3 --build make --binary app
 	says 'flags did not reach libsample.a\(src/sum.o\)'
 }
