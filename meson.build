@@ -65,7 +65,8 @@ foreach machine, triple : { 'x86_64': 'x86_64-linux-gnu', 'aarch64': 'aarch64-li
 endforeach
 
 subdir('src')
-executable('rehone', cli_sources, dependencies: core, install: true)
+rehone = executable('rehone', cli_sources, dependencies: core, install: true)
+subdir('docs')
 
 if get_option('tests')
   subdir('tests')

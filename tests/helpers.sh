@@ -12,6 +12,9 @@ export GIT_CONFIG_GLOBAL=/dev/null GIT_CEILING_DIRECTORIES=$HERE
 export GIT_{AUTHOR,COMMITTER}_NAME=test GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.invalid
 unset CC CXX CFLAGS CXXFLAGS LDFLAGS MAKEFLAGS
 
+# The report's flame graph takes a second or two, so `rehone optimize` finds a perf that fails unless a test wants it.
+hide_perf() { [ -n "${WITH_PERF:-}" ] || echo "$FIXTURES/no_perf:"; }
+
 fail() {
 	echo "$*" >&2
 	exit 1
@@ -35,6 +38,8 @@ exits() {
 ends() {
 	local words=2
 	[[ $2 != @(order|pgo|profile) ]] || words=3
+	local PATH=$PATH
+	[ "$2" != optimize ] || PATH=$(hide_perf)$PATH
 	exits "$1" rehone "${@:2:words-1}" --json "$HERE/result.json" "${@:words+1}"
 }
 

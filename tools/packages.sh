@@ -9,7 +9,8 @@
 	test_packages=(autoconf automake ccache cmake g++ bsdutils git hyperfine jq libtool llvm-{14,19} procps zip
 		clang-{14,19,22} lld-{14,19,22} libclang-rt-{14,19,22}-dev
 		chromium golang-github-google-pprof-dev linux-perf protobuf-compiler xz-utils zstd
-		adb libwrap0 openssh-client unzip util-linux default-jdk-headless python3 curl socat bolt-19 libbolt-19-dev generate-ninja)
+		adb libwrap0 openssh-client unzip util-linux default-jdk-headless python3 curl socat bolt-19 libbolt-19-dev generate-ninja
+		fish groff-base locales zsh)
 	lint_packages=(clang-format-19 clang-tidy-19 g++ libclang-19-dev llvm-19-dev shellcheck)
 }
 

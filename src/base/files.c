@@ -14,13 +14,20 @@ void descriptor_close(Descriptor *fd)
 	*fd = -1;
 }
 
+#define MOST_PIPED_BYTES (256 << 20)
+
 static GBytes *read_to_end(int fd)
 {
 	g_autoptr(GByteArray) data = g_byte_array_new();
 	guint8 block[65536];
 	ssize_t size;
-	while ((size = read(fd, block, sizeof block)) > 0)
+	while ((size = read(fd, block, sizeof block)) > 0) {
+		if (data->len + size > MOST_PIPED_BYTES) {
+			errno = EFBIG;
+			return NULL;
+		}
 		g_byte_array_append(data, block, (guint)size);
+	}
 	return size < 0 ? NULL : g_byte_array_free_to_bytes(g_steal_pointer(&data));
 }
 
@@ -33,9 +40,12 @@ GBytes *file_read(const char *path, GError **error)
 		// The mapping is private. libelf writes to it when it unpacks a section.
 		bool mappable = S_ISREG(status.st_mode) && status.st_size > 0;
 		g_autoptr(GMappedFile) map = mappable ? g_mapped_file_new_from_fd(fd, TRUE, NULL) : NULL;
-		bytes = map ? g_mapped_file_get_bytes(map) : read_to_end(fd);
+		bytes = map ? g_mapped_file_get_bytes(map) : mappable && errno == ENOMEM ? NULL : read_to_end(fd);
 	}
-	if (!bytes)
+	if (!bytes && errno == EFBIG)
+		fail(error, REHONE_ERROR_INPUT, "%s is over the limit of 256 MiB for a pipe. Save it to a file first",
+		     path);
+	else if (!bytes)
 		fail_errno(error, REHONE_ERROR_INPUT, "cannot read %s", path_for_user(path));
 	return bytes;
 }
@@ -174,6 +184,16 @@ bool file_same_contents(const char *a, const char *b)
 	g_autoptr(GBytes) first = file_read(a, NULL);
 	g_autoptr(GBytes) second = file_read(b, NULL);
 	return first && second && g_bytes_equal(first, second);
+}
+
+bool file_check_size(const char *path, guint64 most_bytes, GError **error)
+{
+	struct stat status;
+	g_autofree char *limit = g_format_size_full(most_bytes, G_FORMAT_SIZE_IEC_UNITS);
+	return stat(path, &status) != 0 || (guint64)status.st_size <= most_bytes ||
+	       fail(error, REHONE_ERROR_INPUT,
+		    "%s is larger than the limit of %s for such a file. Is it the right one?", path_for_user(path),
+		    limit);
 }
 
 bool file_exists(const char *path)

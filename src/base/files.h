@@ -27,6 +27,8 @@ bool file_move(const char *from, const char *to, GError **error);
 bool file_symlink(const char *destination, const char *path, GError **error);
 char *file_sha256(const char *path, GError **error);
 bool file_same_contents(const char *a, const char *b);
+// Fails if the file is there, and larger.
+bool file_check_size(const char *path, guint64 most_bytes, GError **error);
 bool file_exists(const char *path);
 gint64 time_in_microseconds(struct timespec time);
 bool directory_create(const char *path, GError **error);

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define MOST_TEXT_BYTES (G_GUINT64_CONSTANT(4) << 30)
+
 enum {
 	TAIL_LINES = 15,
 	TAIL_BYTES = 3000,
@@ -39,7 +41,7 @@ char *text_from_bytes(GBytes *bytes, const char *path, GError **error)
 
 char *text_read(const char *path, GError **error)
 {
-	g_autoptr(GBytes) bytes = file_read(path, error);
+	g_autoptr(GBytes) bytes = file_check_size(path, MOST_TEXT_BYTES, error) ? file_read(path, error) : NULL;
 	return bytes ? text_from_bytes(bytes, path, error) : NULL;
 }
 

@@ -58,9 +58,11 @@ static bool copy_source(TreeEntry *entry, void *context, GError **error)
 		return true;
 	if (!tree_copy_entry(entry, &(TreeCopy){ copy->from, copy->to }, error))
 		return false;
+	g_autofree char *to = g_build_filename(copy->to, entry->relative, NULL);
+	if (S_ISREG(entry->status.st_mode) && !(entry->status.st_mode & S_IWUSR))
+		chmod(to, (entry->status.st_mode & 0777) | S_IWUSR);
 	// If the build knows how to make it, it will.
-	g_autofree char *to = kind == PRODUCT_POSSIBLE ? g_build_filename(copy->to, entry->relative, NULL) : NULL;
-	if (to)
+	if (kind == PRODUCT_POSSIBLE)
 		products_set_time(to, LONG_AGO);
 	return true;
 }

@@ -5,11 +5,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
+
+static char *choose_place(const char *root)
+{
+	g_autofree char *own = g_build_filename(root, WORKSPACE_FOLDER, NULL);
+	if (access(file_exists(own) ? own : root, W_OK) == 0)
+		return g_steal_pointer(&own);
+	return g_strdup_printf("%s/rehone/tree-%08x/" WORKSPACE_FOLDER, g_get_user_cache_dir(), g_str_hash(root));
+}
 
 Workspace *workspace_open(const char *root, GError **error)
 {
 	g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
-	*workspace = (Workspace){ g_build_filename(root, WORKSPACE_FOLDER, NULL), -1 };
+	*workspace = (Workspace){ choose_place(root), -1 };
 	g_autofree char *ignore = workspace_path(workspace, ".gitignore", NULL);
 	if (!file_exists(ignore) && !file_write_text(ignore, "*\n", error))
 		return NULL;

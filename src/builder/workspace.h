@@ -14,7 +14,7 @@ typedef struct {
 	Descriptor lock;
 } Workspace;
 
-// Creates it if need be. Fails if another rehone is using it.
+// Creates it if need be: for a read-only tree, in the user's cache. Fails if another rehone is using it.
 Workspace *workspace_open(const char *root, GError **error);
 void workspace_close(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)

@@ -57,6 +57,11 @@ bool cli_parse(Call *call, const GOptionEntry *entries, GError **error)
 		OPTION_FLAG("verbose", 'v', verbose, "Show every command that is run"),
 		G_OPTION_ENTRY_NULL,
 	};
+	if (call->describe) {
+		call->describe(entries, call->describe_context);
+		call->describe(shared, call->describe_context);
+		return false;
+	}
 	const Command *command = call->command;
 	g_autofree char *program = g_strconcat("rehone ", command->name, NULL);
 	g_autofree char *example = g_strconcat("Example:\n  ", command->example, "\n", NULL);
@@ -79,6 +84,17 @@ bool cli_parse(Call *call, const GOptionEntry *entries, GError **error)
 	call->arguments = rest;
 	progress_set_verbose(verbose);
 	return true;
+}
+
+void cli_describe(const Command *command, OptionVisitor *visit, void *context)
+{
+	Call call = { .command = command,
+		      .arguments = g_strdupv((char **)STRV(command->name)),
+		      .describe = visit,
+		      .describe_context = context };
+	g_autoptr(GError) unused = NULL;
+	command->run(&call, &unused);
+	g_strfreev(call.arguments);
 }
 
 bool cli_refuse_arguments(const Call *call, GError **error)

@@ -4,7 +4,10 @@
 #include "project/project.h"
 #include "report/report.h"
 
+#define REHONE_SUMMARY "Makes native programs faster and quicker to start from their own profiles, and proves it"
+
 typedef struct Command Command;
+typedef void OptionVisitor(const GOptionEntry *options, void *context);
 
 typedef struct {
 	const Command *command;
@@ -18,6 +21,9 @@ typedef struct {
 	Report *report;
 	GBytes *printed; // To go to standard output in place of the report, or NULL.
 	int exit_status; // For a command that passes on that of another program.
+	// If set, cli_parse() only shows it the options, and returns false without an error.
+	OptionVisitor *describe;
+	void *describe_context;
 } Call;
 
 struct Command {
@@ -55,6 +61,9 @@ extern const Command command_pgo_overlap;
 extern const Command command_pgo_update;
 extern const Command command_internal_plan;
 extern const Command command_internal_link;
+extern const Command command_internal_manual;
+// All of those, ending with NULL.
+extern const Command *const commands[];
 
 // Texts are taken as file names are: as bytes, whatever the locale.
 // clang-format off
@@ -86,6 +95,8 @@ extern const Command command_internal_link;
 
 // Parses @entries, and the options of every command. It handles --help, and then does not return.
 bool cli_parse(Call *call, const GOptionEntry *entries, GError **error);
+// Shows @visit each table of the command's options.
+void cli_describe(const Command *command, OptionVisitor *visit, void *context);
 bool cli_refuse_arguments(const Call *call, GError **error);
 // The arguments before and after "--".
 Strings *cli_operands(const Call *call);

@@ -7,6 +7,8 @@
 
 #include <locale.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 enum {
 	EXIT_CHECK = 1,
@@ -14,25 +16,11 @@ enum {
 	EXIT_FAILED = 3,
 };
 
-static const Command *const commands[] = {
-	&command_init,		 &command_optimize,	  &command_build,
-	&command_flags,		 &command_check,	  &command_publish,
-	&command_fetch,		 &command_doctor,	  &command_bench,
-	&command_compare,	 &command_suite,	  &command_compile_stats,
-	&command_profile_record, &command_profile_report, &command_profile_annotate,
-	&command_profile_diff,	 &command_profile_export, &command_order_trace,
-	&command_order_generate, &command_order_patch,	  &command_order_verify,
-	&command_pgo_merge,	 &command_pgo_show,	  &command_pgo_overlap,
-	&command_pgo_update,	 &command_internal_plan,  &command_internal_link,
-};
-
 // With a @group, such as "order ", only its commands.
 static void print_usage(FILE *stream, const char *group)
 {
-	fputs("Usage: rehone COMMAND [OPTION...]\n\n"
-	      "Makes native programs faster and quicker to start from their own profiles, and proves it.\n\n",
-	      stream);
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+	fputs("Usage: rehone COMMAND [OPTION...]\n\n" REHONE_SUMMARY ".\n\n", stream);
+	for (size_t i = 0; commands[i]; i++)
 		if (commands[i]->summary && g_str_has_prefix(commands[i]->name, group))
 			fprintf(stream, "  %-18s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nSee `rehone COMMAND --help`.\n", stream);
@@ -40,7 +28,7 @@ static void print_usage(FILE *stream, const char *group)
 
 static bool is_group(const char *word)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+	for (size_t i = 0; commands[i]; i++)
 		if (g_str_has_prefix(commands[i]->name, word) && commands[i]->name[strlen(word)] == ' ')
 			return true;
 	return false;
@@ -49,7 +37,7 @@ static bool is_group(const char *word)
 static const Command *find_command(const char *name, GError **error)
 {
 	g_autoptr(Strings) names = strings_new();
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+	for (size_t i = 0; commands[i]; i++) {
 		if (g_str_equal(commands[i]->name, name))
 			return commands[i];
 		if (commands[i]->summary)
@@ -98,6 +86,9 @@ static bool publish(const Call *call, const GError *failure, GError **error)
 						 : file_write_text(forms[i].path, text, first));
 		printed |= to_stdout;
 	}
+	struct winsize window = { 0 };
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+	call->report->width = window.ws_col;
 	g_autofree char *tables = printed ? NULL : report_render_text(call->report);
 	return (!tables || print(tables, strlen(tables), published ? error : NULL)) && published;
 }
@@ -146,6 +137,11 @@ int main(int argc, char **argv)
 	// Only the character set: numbers keep their decimal point, and messages their language.
 	setlocale(LC_CTYPE, "");
 	char **words = argv + 1;
+	// `rehone help COMMAND` is `rehone COMMAND --help`.
+	if (argc > 2 && g_str_equal(*words, "help")) {
+		memmove((void *)words, (void *)(words + 1), (size_t)(argc - 2) * sizeof *words);
+		argv[argc - 1] = "--help";
+	}
 	// Through a link of that name, rehone stands in for llvm-profdata.
 	bool as_profdata = g_str_has_prefix(path_name(argv[0]), "llvm-profdata");
 	const char *first = as_profdata ? "pgo" : argc > 1 && is_group(*words) ? *words++ : NULL;

@@ -84,10 +84,13 @@ bool credentials_find(const NetOptions *options, const char *url, Credentials *c
 			     : interrupt_check(error) && fail(error, REHONE_ERROR_FAILED,
 							      "the token command failed. Run it by hand to see why");
 	}
-	if (options->netrc)
-		return credentials_from_netrc(options->netrc, url, credentials, error);
-	if (g_getenv(TOKEN_VARIABLE))
-		return take_token(g_getenv(TOKEN_VARIABLE), "$" TOKEN_VARIABLE, credentials, error);
+	// The named file may be there for another host.
+	const char *token = g_getenv(TOKEN_VARIABLE);
+	if (options->netrc && credentials_from_netrc(options->netrc, url, credentials, token ? NULL : error))
+		return true;
+	credentials_clear(credentials);
+	if (token || options->netrc)
+		return token && take_token(token, "$" TOKEN_VARIABLE, credentials, error);
 	g_autofree char *own = g_build_filename(g_get_home_dir(), ".netrc", NULL);
 	g_autofree char *host = host_of(url);
 	return !file_exists(own) || read_netrc(own, host, credentials, error);

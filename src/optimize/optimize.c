@@ -11,6 +11,9 @@
 #include "optimize/saved.h"
 #include "optimize/ship.h"
 #include "optimize/variants.h"
+#include "project/profiles.h"
+
+#include <unistd.h>
 
 static void loop_clear(Loop *loop)
 {
@@ -51,6 +54,13 @@ static bool set_up(Loop *loop, GError **error)
 	    !stages_check_names(project->stages, error) || !(loop->builder.target = target_open(NULL, NULL, error)) ||
 	    !find_workloads_a_place(loop, error) || !(loop->workspace = workspace_open(project->root, error)))
 		return false;
+	g_autofree char *profiles = profiles_folder(project, "");
+	if (access(file_exists(profiles) ? profiles : project->root, W_OK) != 0) {
+		loop->project->profiles_parent = g_strdup(loop->workspace->path);
+		loop_note(loop,
+			  "The tree is read-only, so the profiles go to %s/" PROFILES_FOLDER ". Copy them from there.",
+			  loop->workspace->path);
+	}
 	loop->builder.project = project;
 	loop->builder.workspace = loop->workspace;
 	if (!(loop->guard = guard_new(project, loop->workspace, error)) ||

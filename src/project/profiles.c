@@ -16,7 +16,8 @@
 
 char *profiles_folder(const Project *project, const char *toolchain)
 {
-	return g_build_filename(project->root, PROFILES_FOLDER, toolchain, NULL);
+	return g_build_filename(project->profiles_parent ? project->profiles_parent : project->root, PROFILES_FOLDER,
+				toolchain, NULL);
 }
 
 static bool has_manifest(const char *folder)

@@ -46,6 +46,7 @@ Project *project_new(void)
 void project_free(Project *project)
 {
 	g_free(project->root);
+	g_free(project->profiles_parent);
 	g_free(project->build);
 	g_free(project->clean);
 	g_ptr_array_unref(project->binaries);

@@ -39,6 +39,7 @@ typedef struct {
 // A setting that was not given is NULL, empty or 0.
 typedef struct {
 	char *root;
+	char *profiles_parent; // Where profiles/ is, if not in the root.
 	char *build;
 	char *clean;
 	Strings *binaries;

@@ -34,8 +34,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_parser_t, yaml_parser_delete)
 
 static bool check_structure(const char *path, GBytes *bytes, GError **error)
 {
-	if (g_bytes_get_size(bytes) > MAX_BYTES)
-		return fail(error, REHONE_ERROR_INPUT, "%s is larger than the limit of 1 MiB", path);
+
 	g_auto(yaml_parser_t) parser;
 	parser_open(&parser, bytes);
 	int depth = 0;
@@ -60,7 +59,7 @@ static bool check_structure(const char *path, GBytes *bytes, GError **error)
 
 YamlFile *yaml_file_load(const char *path, GError **error)
 {
-	g_autoptr(GBytes) bytes = file_read(path, error);
+	g_autoptr(GBytes) bytes = file_check_size(path, MAX_BYTES, error) ? file_read(path, error) : NULL;
 	if (!bytes || !check_structure(path, bytes, error))
 		return NULL;
 	g_auto(yaml_parser_t) parser;

@@ -23,7 +23,7 @@ static void block_free(void *pointer)
 Report *report_new(void)
 {
 	Report *report = g_new(Report, 1);
-	*report = (Report){ json_object(), g_ptr_array_new_with_free_func(block_free), NULL };
+	*report = (Report){ json_object(), g_ptr_array_new_with_free_func(block_free), NULL, 0 };
 	return report;
 }
 
@@ -91,7 +91,7 @@ char *report_render_text(const Report *report)
 		if (previous && (previous->table || block->table || block->heading))
 			g_string_append_c(out, '\n');
 		if (block->table)
-			table_render_text(block->table, out);
+			table_render_text(block->table, report->width, out);
 		else
 			g_string_append_printf(out, "%s\n", block->line);
 		previous = block;

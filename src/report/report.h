@@ -9,6 +9,7 @@ typedef struct {
 	json_t *json; // An object.
 	GPtrArray *blocks;
 	Table *csv; // Its figures in full, or NULL if it has none.
+	guint width; // Of the terminal that its text is for, or 0.
 } Report;
 
 Report *report_new(void);

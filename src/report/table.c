@@ -3,6 +3,10 @@
 #include "base/text.h"
 #include "report/html.h"
 
+enum {
+	NARROWEST_COLUMN = 20,
+};
+
 struct Table {
 	guint columns;
 	char *styles; // For each column: '>', '`' or 0.
@@ -64,11 +68,29 @@ static void append_spaces(GString *out, int count)
 		g_string_append_c(out, ' ');
 }
 
-void table_render_text(const Table *table, GString *out)
+// Breaks @text, which starts at @column, between its words.
+static void append_wrapped(GString *out, const char *text, int column, int width)
+{
+	int indent = width - column >= NARROWEST_COLUMN ? column : 4;
+	g_auto(GStrv) words = g_strsplit(text, " ", -1);
+	for (char **word = words; *word; word++) {
+		if (column > indent && column + display_width(*word) > width) {
+			g_string_append_c(g_string_truncate(out, out->len - 1), '\n');
+			append_spaces(out, column = indent);
+		}
+		g_string_append_printf(out, "%s ", *word);
+		column += display_width(*word) + 1;
+	}
+}
+
+void table_render_text(const Table *table, guint width, GString *out)
 {
 	g_autofree int *widths = g_new0(int, table->columns);
 	for (guint i = 0; i < table->cells->len; i++)
 		widths[i % table->columns] = MAX(widths[i % table->columns], display_width(table->cells->pdata[i]));
+	int last_start = 0;
+	for (guint column = 0; column + 1 < table->columns; column++)
+		last_start += widths[column] + 2;
 
 	for (guint i = 0; i < table->cells->len; i++) {
 		guint column = i % table->columns;
@@ -76,7 +98,10 @@ void table_render_text(const Table *table, GString *out)
 		int padding = widths[column] - display_width(cell);
 		int before = table->styles[column] == '>' ? padding : 0;
 		append_spaces(out, before);
-		g_string_append(out, cell);
+		if (width && column + 1 == table->columns && !table->styles[column])
+			append_wrapped(out, cell, last_start, (int)width);
+		else
+			g_string_append(out, cell);
 		append_spaces(out, padding - before + 2);
 		if (column + 1 == table->columns) {
 			while (out->len > 0 && out->str[out->len - 1] == ' ')

@@ -15,7 +15,8 @@ void table_cell(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // The same, taking ownership of @text.
 void table_take(Table *table, char *text);
 
-void table_render_text(const Table *table, GString *out);
+// The last column wraps to keep within @width, unless that is 0.
+void table_render_text(const Table *table, guint width, GString *out);
 void table_render_markdown(const Table *table, GString *out);
 void table_render_html(const Table *table, GString *out);
 void table_render_csv(const Table *table, GString *out);

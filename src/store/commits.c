@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "base/tree.h"
 
 #include <fcntl.h>
@@ -15,6 +16,7 @@ typedef struct {
 	char *path;
 	char *source; // NULL for a removal.
 	bool keeps_file;
+	bool needs_path; // For filters such as Git LFS, since its source lies elsewhere.
 	char *blob;
 	char *temporary; // The new contents, beside the path.
 } Change;
@@ -72,8 +74,19 @@ void commits_put(Commits *commits, const char *path, const char *source)
 {
 	Change change = { .path = g_strdup(path),
 			  .source = g_strdup(source),
-			  .keeps_file = file_same_contents(path, source) };
+			  .keeps_file = g_str_equal(path, source) || file_same_contents(path, source),
+			  .needs_path = !g_str_equal(path, source) };
 	g_ptr_array_add(commits->changes, g_memdup2(&change, sizeof change));
+}
+
+bool commits_put_text(Commits *commits, const char *path, const char *text, GError **error)
+{
+	g_autofree char *source = g_strdup_printf("%s/%u", commits->git->scratch, commits->changes->len);
+	if (!file_write_text(source, text, error))
+		return false;
+	commits_put(commits, path, source);
+	((Change *)commits->changes->pdata[commits->changes->len - 1])->needs_path = false;
+	return true;
 }
 
 void commits_remove(Commits *commits, const char *path, bool keep_file)
@@ -87,21 +100,44 @@ const char *commits_tip(const Commits *commits)
 	return commits->made->len ? commits->made->pdata[commits->made->len - 1] : commits->base;
 }
 
+// Gives git the contents of the changes from @start to @end.
+static bool store_blobs(const Commits *commits, guint start, guint end, GError **error)
+{
+	g_autoptr(Strings) words = strings_from(STRV("hash-object", "-w", "--"));
+	g_autoptr(GPtrArray) plain = g_ptr_array_new();
+	for (guint i = start; i < end; i++) {
+		Change *change = commits->changes->pdata[i];
+		if (!change->source || change->blob)
+			continue;
+		if (!change->needs_path) {
+			strings_add(words, change->source);
+			g_ptr_array_add(plain, change);
+		} else if (!(change->blob =
+				     git_ask(commits->git,
+					     STRV("hash-object", "-w", "--path", change->path, "--", change->source),
+					     NULL, error))) {
+			return false;
+		}
+	}
+	g_autofree char *blobs = plain->len ? git_ask(commits->git, strings_strv(words), NULL, error) : g_strdup("");
+	char *rest = blobs;
+	for (guint i = 0; blobs && i < plain->len; i++)
+		((Change *)plain->pdata[i])->blob = g_strdup(text_next_line(&rest));
+	return blobs != NULL;
+}
+
 // Puts the changes from @first on into our index.
 static bool stage(const Commits *commits, guint first, GError **error)
 {
 	for (guint start = first; start < commits->changes->len; start += CHANGES_IN_A_COMMAND) {
+		guint end = MIN(start + CHANGES_IN_A_COMMAND, commits->changes->len);
+		if (!store_blobs(commits, start, end, error))
+			return false;
 		g_autoptr(Strings) words = strings_from(STRV("update-index", "--add", "--force-remove"));
-		for (guint i = start; i < MIN(start + CHANGES_IN_A_COMMAND, commits->changes->len); i++) {
-			Change *change = commits->changes->pdata[i];
-			const char *name = path_below(change->path, commits->git->top);
-			// With the path, filters such as Git LFS apply.
-			if (change->source && !change->blob &&
-			    !(change->blob = git_ask(commits->git,
-						     STRV("hash-object", "-w", "--path", name, "--", change->source),
-						     NULL, error)))
-				return false;
-			strings_add_all(words, change->source ? STRV("--cacheinfo", "100644", change->blob, name)
+		for (guint i = start; i < end; i++) {
+			const Change *change = commits->changes->pdata[i];
+			strings_add_all(words, change->source ? STRV("--cacheinfo", "100644", change->blob,
+								     path_below(change->path, commits->git->top))
 							      : STRV(change->path));
 		}
 		g_autofree char *said = ask_aside(commits, strings_strv(words), error);

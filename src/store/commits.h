@@ -12,6 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Commits, commits_free)
 
 // These change the next commit. Paths are absolute. @source may be @path itself, and must last until the landing.
 void commits_put(Commits *commits, const char *path, const char *source);
+bool commits_put_text(Commits *commits, const char *path, const char *text, GError **error);
 void commits_remove(Commits *commits, const char *path, bool keep_file);
 // Makes a commit of those changes, with git's pre-commit and commit-msg hooks, unless they change nothing.
 // Sets @hash to that of the commit, which @commits owns, or to NULL.

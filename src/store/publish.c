@@ -56,12 +56,10 @@ bool publish_check(const Project *project, const PublishOptions *options, GError
 // With no @text, the file as it is.
 static bool put(Publication *publication, const char *path, const char *text, GError **error)
 {
-	g_autofree char *source =
-		text ? g_strdup_printf("%s/%u", publication->git->scratch, g_hash_table_size(publication->published))
-		     : g_strdup(path);
 	g_hash_table_add(publication->published, g_strdup(path));
-	commits_put(publication->commits, path, source);
-	return !text || file_write_text(source, text, error);
+	if (!text)
+		commits_put(publication->commits, path, path);
+	return !text || commits_put_text(publication->commits, path, text, error);
 }
 
 static bool put_pointer(Publication *publication, const char *path, GError **error)

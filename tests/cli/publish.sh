@@ -45,7 +45,7 @@ test_a_directory_as_the_bucket() {
 
 	# A new run leaves no pointer to the old files, and publishing mends the bucket.
 	cd "$HERE/project" || return
-	optimize 0 --build make --binary app --stages pgo,order && never test -e "${order[0]}.sha1"
+	optimize 0 --build make --binary app --stages pgo,order --fresh && never test -e "${order[0]}.sha1"
 	ends 0 publish && clone && ends 0 fetch
 	rm rehone.yml
 	ends 2 publish && says 'pointers to a bucket'

@@ -41,6 +41,7 @@ test_bolt_is_repaired_replayed_and_survives_strip() {
 		odd: return n;
 		}
 	EOF
+	sed -i 's/sum_mixed(count)/dispatch(count)/; 1i unsigned dispatch(unsigned n);' src/main.c
 	ends 0 optimize "${sample[@]}" --stages bolt --train 'pace -b "\"bolt\"" $BIN sum 2000'
 	kept bolt && reason bolt '[1-9][0-9]* functions have a profile; skipped dispatch'
 	enter_clone
@@ -155,10 +156,11 @@ test_cargo() {
 test_the_report_in_a_browser() {
 	use_sample
 	printf 'test: {name: "<b>&", command: TOKEN=hunter2 pace $BIN other 50000}\n' >rehone.yml
-	optimize 0 "${sample[@]}" --stages pgo --train 'TOKEN=hunter2 pace $BIN sum 3000000'
+	WITH_PERF=1 optimize 0 "${sample[@]}" --stages pgo --train 'TOKEN=hunter2 pace $BIN sum 300000'
 	holds '.unreached[0] | .share > 0.5 and .functions[0].name == "never_called"'
 	prints 'Training never reached [0-9]+% of the work of <b>&, most of it in never_called'
 	never grep -e hunter2 -e 'https\?://' rehone-out/report.{html,md}
+	! perf record -q -N -e cpu-clock -o "$HERE/probe" true || grep -q 'Where the time went' rehone-out/report.html
 	grep -q '^### pgo: .* less time' rehone-out/report.md
 	cat rehone-out/report.html - >"$HERE/page.html" <<-'EOF'
 		<script>onload = () => document.body.textContent = "found " + [document.querySelectorAll("b").length,

@@ -44,7 +44,7 @@ test_gcc_counts_threads_forks_and_weights() {
 test_the_merge_equals_that_of_llvm_profdata() {
 	use_sample
 	optimize 0 --build 'make CC=clang-19 CXX=clang++-19' --binary app --stages pgo --test 'pace $BIN sum 1'
-	llvm-profdata-19 merge rehone-out/work/pgo/raw-1 -o "$HERE/theirs.profdata"
+	llvm-profdata-19 merge rehone-out/work/training/*/0 -o "$HERE/theirs.profdata"
 	local show=(llvm-profdata-19 show --all-functions --counts --ic-targets --memop-sizes --detailed-summary)
 	"${show[@]}" profiles/*/pgo.profdata | sort >"$HERE/ours"
 	"${show[@]}" "$HERE/theirs.profdata" | sort | diff - "$HERE/ours"
