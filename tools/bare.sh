@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # bare.sh: on a bare Debian 12, runs the package as an ordinary user, and then the README's two commands in a clone.
 # It needs root, for debootstrap and for the mounts, which are private to it.
+# shellcheck disable=SC2016 # apt and the inner shell expand these.
 set -euo pipefail
 root=$PWD/build/bare
 [ "${1:-}" = inside ] || exec unshare --mount --pid --fork "$0" inside
@@ -20,7 +21,6 @@ mount -t proc proc "$root/proc"
 mount --rbind /dev "$root/dev"
 mount --rbind /sys "$root/sys"
 
-# shellcheck disable=SC2016 # For the inner shell.
 chroot "$root" env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive bash -euc '
 	update-ca-certificates >/dev/null && apt-get -qq update && apt-get -qq install --no-install-recommends /rehone.deb gcc libc6-dev make git >/dev/null
 	useradd -m user && chown -R user /rehone.git

@@ -63,7 +63,7 @@ extern const Command command_internal_plan;
 extern const Command command_internal_link;
 extern const Command command_internal_manual;
 // All of those, ending with NULL.
-extern const Command *const commands[];
+extern const Command *const all_commands[];
 
 // Texts are taken as file names are: as bytes, whatever the locale.
 // clang-format off

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 // clang-format off
-const Command *const commands[] = {
+const Command *const all_commands[] = {
 	&command_init, &command_doctor, &command_optimize,
 	&command_build, &command_flags, &command_check, &command_publish, &command_fetch,
 	&command_bench, &command_compare, &command_suite, &command_compile_stats,

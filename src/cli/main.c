@@ -20,16 +20,16 @@ enum {
 static void print_usage(FILE *stream, const char *group)
 {
 	fputs("Usage: rehone COMMAND [OPTION...]\n\n" REHONE_SUMMARY ".\n\n", stream);
-	for (size_t i = 0; commands[i]; i++)
-		if (commands[i]->summary && g_str_has_prefix(commands[i]->name, group))
-			fprintf(stream, "  %-18s%s\n", commands[i]->name, commands[i]->summary);
+	for (size_t i = 0; all_commands[i]; i++)
+		if (all_commands[i]->summary && g_str_has_prefix(all_commands[i]->name, group))
+			fprintf(stream, "  %-18s%s\n", all_commands[i]->name, all_commands[i]->summary);
 	fputs("\nSee `rehone COMMAND --help`.\n", stream);
 }
 
 static bool is_group(const char *word)
 {
-	for (size_t i = 0; commands[i]; i++)
-		if (g_str_has_prefix(commands[i]->name, word) && commands[i]->name[strlen(word)] == ' ')
+	for (size_t i = 0; all_commands[i]; i++)
+		if (g_str_has_prefix(all_commands[i]->name, word) && all_commands[i]->name[strlen(word)] == ' ')
 			return true;
 	return false;
 }
@@ -37,11 +37,11 @@ static bool is_group(const char *word)
 static const Command *find_command(const char *name, GError **error)
 {
 	g_autoptr(Strings) names = strings_new();
-	for (size_t i = 0; commands[i]; i++) {
-		if (g_str_equal(commands[i]->name, name))
-			return commands[i];
-		if (commands[i]->summary)
-			strings_add(names, commands[i]->name);
+	for (size_t i = 0; all_commands[i]; i++) {
+		if (g_str_equal(all_commands[i]->name, name))
+			return all_commands[i];
+		if (all_commands[i]->summary)
+			strings_add(names, all_commands[i]->name);
 	}
 	fail(error, REHONE_ERROR_INPUT, "unknown command '%s'. Did you mean '%s'?", name,
 	     text_nearest(name, strings_strv(names)));

@@ -120,7 +120,7 @@ static bool add_command(Manual *manual, const Command *command, const char *dire
 static char *words_after(const char *group)
 {
 	g_autoptr(Strings) words = strings_new();
-	for (const Command *const *command = commands; *command; command++) {
+	for (const Command *const *command = all_commands; *command; command++) {
 		const char *rest = (*command)->summary && g_str_has_prefix((*command)->name, group)
 					   ? (*command)->name + strlen(group)
 					   : NULL;
@@ -169,7 +169,7 @@ static bool run(Call *call, GError **error)
 	g_autoptr(GString) fish = g_string_new(NULL);
 	Manual manual = { .overview = overview, .bash = bash, .zsh = zsh, .fish = fish };
 	g_string_append(overview, ".SH COMMANDS\n");
-	for (const Command *const *command = commands; *command; command++)
+	for (const Command *const *command = all_commands; *command; command++)
 		if ((*command)->summary && !add_command(&manual, *command, directory, error))
 			return false;
 	add_command_names(&manual);

@@ -20,7 +20,11 @@
 	X(curl_easy_getinfo)                                                                                           \
 	X(curl_easy_header)                                                                                            \
 	X(curl_easy_init)                                                                                              \
-	X(curl_easy_perform) X(curl_easy_setopt) X(curl_easy_strerror) X(curl_slist_append) X(curl_slist_free_all)
+	X(curl_easy_perform)                                                                                           \
+	X(curl_easy_setopt)                                                                                            \
+	X(curl_easy_strerror)                                                                                          \
+	X(curl_slist_append)                                                                                           \
+	X(curl_slist_free_all)
 
 DEFINE_LIBRARY(LIBRARY, FOR_EACH_FUNCTION)
 

@@ -58,7 +58,10 @@ char *outcome_reason(const Loop *loop, const StageResult *result, const Proof *p
 	const char *finding = comparison_shows(result->screening, VERDICT_SLOWER) ? "worse than" : "no gain over";
 	if (result->stage->is_choice)
 		return g_strconcat(finding[0] == 'w' ? "worse; " : "no gain; ", carried, result->effect, NULL);
-	return g_strdup_printf("%s %s; %s", finding, result->rival->label, result->effect);
+	return g_strdup_printf("%s %s; %s", finding,
+			       result->rival->recipe && result->rival->recipe->steps->len > 3 ? "those before it"
+											      : result->rival->label,
+			       result->effect);
 }
 
 void outcome_add_stages(const Loop *loop, const Search *search, const Proof *proof, Report *report)

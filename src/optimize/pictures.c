@@ -90,7 +90,8 @@ char *pictures_flame_graph(const Loop *loop, const Variant *winner)
 	g_autoptr(Report) summary = report_new();
 	report_line(summary, "One run of each workload: the optimised build against the baseline. Inlining moves time "
 			     "between functions.");
-	g_autoptr(GBytes) page = after ? export_flame_graph(after, before, summary, &(ExportOptions){ 0 }) : NULL;
+	g_autoptr(GBytes) page =
+		after ? export_flame_graph(after, before, summary, &(ExportOptions){ .callees_first = true }) : NULL;
 	if (directory)
 		tree_remove(directory, NULL);
 	return page ? g_strndup(g_bytes_get_data(page, NULL), g_bytes_get_size(page)) : NULL;

@@ -7,6 +7,7 @@
 typedef struct {
 	gboolean inlines;
 	gboolean by_samples; // Folded stacks count samples, and not their periods.
+	bool callees_first; // How a flame graph opens.
 	char **source_directories;
 } ExportOptions;
 

@@ -83,6 +83,8 @@ GBytes *export_flame_graph(const Recording *recording, const Recording *baseline
 {
 	g_autoptr(Labels) labels = labels_new((LabelOptions){ BY_SYMBOL, options->inlines, baseline != NULL });
 	GString *page = g_string_new_len(page_start, sizeof page_start);
+	if (options->callees_first)
+		g_string_replace(page, "id=\"reverse\"", "id=\"reverse\" checked", 1);
 	g_string_append(page, "<script id=\"data\" type=\"application/json\">{\"trees\":[");
 	json_t *events = json_array();
 	FOR_EACH(const Event, event, recording->events) {

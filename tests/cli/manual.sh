@@ -61,7 +61,7 @@ test_the_commands_of_the_tools() {
 	make_app && make_profiles && git init -q . && git commit -q --allow-empty -m start
 	rehone bench --runs 20 ./old --json main.json && rehone bench --runs 20 ./new --json branch.json
 	local page
-	for page in README.md docs/{bench,compare,fresh,pgo,profile,targets}.md; do run_page $page; done
+	for page in README.md docs/{bench,compare,fresh,pgo,profile,targets}.md; do run_page "$page"; done
 	run_page docs/order.md '^rehone order (trace|generate)'
 	clang-19 -O2 -ffunction-sections app.c -o app.ordered -fuse-ld=lld -Wl,--symbol-ordering-file=app.order
 	run_page docs/order.md '^rehone order verify'
@@ -72,6 +72,7 @@ test_the_commands_of_optimize() {
 	use_sample && printf '\nlinux: app\n\tcp app src/lua\n' >>Makefile
 	sed -i 's/return 2;/return 0;/' src/main.c
 	# The search itself has its own tests.
+	# shellcheck disable=SC2317 # The page's commands call it.
 	rehone() { command rehone "$@" ${2:+--budget 1ms}; }
 	export -f rehone
 	run_page docs/optimize.md

@@ -57,7 +57,7 @@ test_a_read_only_tree() {
 	use_sample && chmod -R a-w .
 	trap 'chmod -R u+w .' EXIT
 	local mortal=()
-	[ "$(id -u)" != 0 ] || mortal=(setpriv --{bounding-set,inh-caps}=-dac_override)
+	[ "$(id -u)" != 0 ] || mortal=(setpriv --bounding-set -dac_override --inh-caps -dac_override)
 	"${mortal[@]}" true || skip 'root cannot give up its rights here'
 	exits 0 "${mortal[@]}" rehone optimize --build 'touch Makefile && echo >>Makefile && make' --binary app --stages pgo --train 'pace $BIN sum 5' --json "$HERE/result.json"
 	kept pgo && prints 'tree is read-only' && test -f "$(json .profiles)/manifest.json" && never test -e rehone-out
