@@ -62,8 +62,10 @@ static Strings *tokens_of(const char *text)
 			const char *found = strstr(at + 2, end);
 			at = found ? found + strlen(end) : at + strlen(at);
 		} else if (*at == '"' || *at == '\'') {
-			for (char quote = *at++; *at && *at++ != quote;)
-				at += at[-1] == '\\' && *at;
+			char quote = *at++;
+			while (*at && *at != quote)
+				at += *at == '\\' && at[1] ? 2 : 1;
+			at += *at == quote;
 		} else {
 			if (!g_ascii_isspace(*at))
 				g_ptr_array_add(tokens, g_strndup(at, MAX(length, 1)));

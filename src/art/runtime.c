@@ -191,11 +191,11 @@ static bool check_what_runs(const Preparation *preparation, GError **error)
 		return false;
 	g_autoptr(GBytes) bytes = file_read(copy, NULL);
 	g_autofree char *filter = bytes ? oat_header_value(bytes, "compiler-filter") : NULL;
-	if (g_strcmp0(filter, preparation->filter) != 0)
+	if (!filter || !g_str_equal(filter, preparation->filter))
 		return fail(error, REHONE_ERROR_FAILED,
 			    "%s has the compiler filter %s, not %s, so other code would run than was asked for", odex,
 			    filter ? filter : "(none)", preparation->filter);
-	if (g_str_equal(filter, "verify"))
+	if (g_str_equal(preparation->filter, "verify"))
 		return true;
 	Job *job = runtime_job(preparation->runtime, "the runtime", NULL, STRV(OUR_RUNNER, "--mapped"));
 	job_set(job, JOB_FORWARD, "");

@@ -102,7 +102,7 @@ bool archive_next_member(Archive *archive, ArchiveMember *member, GError **error
 
 const char *archive_next(Archive *archive, GError **error)
 {
-	for (ArchiveMember member; archive_next_member(archive, &member, error);)
+	for (ArchiveMember member = { 0 }; archive_next_member(archive, &member, error);)
 		if (member.is_file)
 			return member.name;
 	return NULL;

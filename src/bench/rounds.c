@@ -70,15 +70,15 @@ static Batch *batch_for(const Rounds *rounds, Batch *batches, const Posting *pos
 }
 
 // The targets work side by side. The error is the first.
-static bool run_batches(Rounds *rounds, Batch *batches, GError **error)
+static bool run_batches(Rounds *rounds, Batch *batches, guint count, GError **error)
 {
 	bool played = true;
-	for (guint t = 0; played && t < rounds->targets->len; t++)
+	for (guint t = 0; played && t < count; t++)
 		if (batches[t].numbers->len > 0)
 			played = batches[t].started = target_start_batch(rounds->targets->pdata[t],
 									 &g_array_index(batches[t].numbers, guint, 0),
 									 batches[t].numbers->len, error);
-	for (guint t = 0; t < rounds->targets->len; t++) {
+	for (guint t = 0; t < count; t++) {
 		GArray *runs = batches[t].runs;
 		played &= !batches[t].started ||
 			  target_finish_batch(rounds->targets->pdata[t], runs, played ? error : NULL);
@@ -98,6 +98,7 @@ static bool keep_round(Rounds *rounds, Batch *batches, const guint *order)
 	g_autofree Run *runs = g_new(Run, rounds->job_count);
 	for (guint i = 0; i < rounds->job_count; i++) {
 		Batch *batch = batch_for(rounds, batches, posting_of(rounds, round, order[i]));
+		g_assert(batch->runs);
 		if (batch->taken == batch->runs->len)
 			return false;
 		runs[order[i]] = g_array_index(batch->runs, Run, batch->taken++);
@@ -125,9 +126,10 @@ bool rounds_play(Rounds *rounds, guint count, GError **error)
 		order[other] = i % rounds->job_count;
 	}
 	g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-	g_assert(rounds->targets->len > 0);
-	g_autofree Batch *batches = g_new0(Batch, rounds->targets->len);
-	for (guint t = 0; t < rounds->targets->len; t++) {
+	guint batch_count = rounds->targets->len;
+	g_assert(batch_count > 0);
+	g_autofree Batch *batches = g_new0(Batch, batch_count);
+	for (guint t = 0; t < batch_count; t++) {
 		g_ptr_array_add(arrays, batches[t].numbers = g_array_new(FALSE, FALSE, sizeof(guint)));
 		g_ptr_array_add(arrays, batches[t].runs = g_array_new(FALSE, FALSE, sizeof(Run)));
 	}
@@ -136,7 +138,7 @@ bool rounds_play(Rounds *rounds, guint count, GError **error)
 		g_array_append_val(batch_for(rounds, batches, posting)->numbers, posting->job);
 	}
 	double before = busy_seconds(rounds);
-	bool played = run_batches(rounds, batches, error);
+	bool played = run_batches(rounds, batches, batch_count, error);
 	rounds->round_seconds = (busy_seconds(rounds) - before) / count;
 	for (guint i = 0; i < total && keep_round(rounds, batches, order + i); i += rounds->job_count)
 		continue;

@@ -101,7 +101,7 @@ static bool read_own_metric(const Job *job, Run *run, GError **error)
 	g_autoptr(GArray) readings = reported_read(run->output, workload->metric_pattern, name);
 	const Reading *reading = reported_find(readings, name);
 	run->reported = reading ? reading->value : 0;
-	if (run->reported > 0)
+	if (reading && reading->value > 0)
 		return !(reading->higher_is_better || unit_is_rate(reading->unit)) || workload->higher_is_better ||
 		       fail(error, REHONE_ERROR_INPUT, "%s reports a rate. Give it `higher-is-better: true`",
 			    job->what);

@@ -162,6 +162,7 @@ CallTree labels_apply(Labels *labels, const Recording *recording, const Event *e
 					&labelled, image,
 					g_array_index(spans, guint32, of_location[frame].first - 1 + i));
 		}
+		g_assert(image < labelled.capacity);
 		images[node] = image;
 		tally_add(&labelled.tallies[image], tree->tallies[node]);
 	}

@@ -9,12 +9,12 @@ enum {
 	LONGEST_URL_ANSWER = 1 << 16,
 };
 
-// Each %s of @format, the only conversion that it may have, is escaped. The result is below the base URL.
+// Each %s of @format is replaced by one of @values, escaped. The result is below the base URL.
 static char *url_for(const BuildApi *api, const char *format, const char *const *values)
 {
 	GString *url = g_string_new(api->url);
 	g_string_append(url, g_str_has_suffix(api->url, "/") ? "" : "/");
-	for (const char *mark; (mark = strstr(format, "%s")); format = mark + strlen("%s"))
+	for (const char *mark; *values && (mark = strstr(format, "%s")); format = mark + strlen("%s"))
 		g_string_append_uri_escaped(g_string_append_len(url, format, mark - format), *values++, NULL, FALSE);
 	return g_string_free(g_string_append(url, format), FALSE);
 }
@@ -151,7 +151,7 @@ bool build_api_download(const BuildApi *api, const Benchmark *benchmark, const c
 	if (!query)
 		return false;
 	g_autofree char *collection =
-		benchmark->tag ? url_for(api, "testArtifacts", NULL)
+		benchmark->tag ? url_for(api, "%s", STRV("testArtifacts"))
 			       : url_for(api, "builds/%s/%s/attempts/latest/artifacts", STRV(api->build, api->target));
 	g_autofree char *listing = g_strconcat(collection, query, NULL);
 	json_auto_t *artifacts = list(api, listing, benchmark->tag ? "test_artifacts" : "artifacts", error);

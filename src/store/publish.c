@@ -39,10 +39,11 @@ static bool set_up(Publication *publication, const Project *project, const Publi
 				      .options = options,
 				      .published = string_set_new(),
 				      .message = g_string_new("Update the optimisation profiles\n") };
+	if (!(publication->git = git_open(project->root, true, error)))
+		return false;
 	if ((options->branch || options->remote) && !options->push)
 		return fail(error, REHONE_ERROR_INPUT, "--branch and --remote say where to push, so they need --push");
-	return (publication->git = git_open(project->root, true, error)) &&
-	       (!project->bucket || (publication->bucket = bucket_open(project->bucket, &project->net, error))) &&
+	return (!project->bucket || (publication->bucket = bucket_open(project->bucket, &project->net, error))) &&
 	       (!options->push || (publication->push = push_new(publication->git, options->remote, options->branch,
 								project->net.netrc, error)));
 }
