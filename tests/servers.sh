@@ -55,8 +55,7 @@ start_adb() {
 zygote() {
 	local package
 	while read -r package; do
-		(exec -a "$package" "$HERE/app_process") &
-		echo $! >"pid-$package"
+		(echo $BASHPID >"pid-$package" && exec -a "$package" "$HERE/app_process") &
 	done <>zygote
 }
 

@@ -57,7 +57,7 @@ static bool fail_if_newer(TreeEntry *entry, void *than, GError **error G_GNUC_UN
 static Strings *applied_order(const Project *project, const Workspace *workspace, const char *session_name,
 			      const Manifest *manifest, const char *name)
 {
-	g_autofree char *directory = workspace_path(workspace, WORKSPACE_WORK, session_name);
+	g_autofree char *directory = g_build_filename(workspace->work, session_name, NULL);
 	g_autoptr(Journal) journal = journal_load(directory);
 	FOR_EACH(const Strings, link, journal->links) {
 		g_autofree char *linked = link_name(fields_get(link, RECORD_OUTPUT));

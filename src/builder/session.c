@@ -15,7 +15,7 @@ Session *session_new(const Project *project, const Workspace *workspace, const c
 	g_autofree char *build = workspace_path(workspace, WORKSPACE_BUILDS, name);
 	bool uses_out = project_uses_out(project);
 	session->project = project;
-	session->directory = workspace_path(workspace, WORKSPACE_WORK, name);
+	session->directory = g_build_filename(workspace->work, name, NULL);
 	session->root = g_strdup(in_place || uses_out ? project->root : build);
 	session->out = uses_out ? g_strdup(build) : NULL;
 	session->products = g_strdup(uses_out ? build : session->root);

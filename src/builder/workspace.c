@@ -1,24 +1,43 @@
 #include "builder/workspace.h"
 
 #include "base/lists.h"
+#include "base/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+static char *in_cache(const char *root, const char *name)
+{
+	return g_strdup_printf("%s/rehone/tree-%08x/%s", g_get_user_cache_dir(), g_str_hash(root), name);
+}
+
 static char *choose_place(const char *root)
 {
 	g_autofree char *own = g_build_filename(root, WORKSPACE_FOLDER, NULL);
-	if (access(file_exists(own) ? own : root, W_OK) == 0)
-		return g_steal_pointer(&own);
-	return g_strdup_printf("%s/rehone/tree-%08x/" WORKSPACE_FOLDER, g_get_user_cache_dir(), g_str_hash(root));
+	bool writable = access(file_exists(own) ? own : root, W_OK) == 0;
+	return writable ? g_steal_pointer(&own) : in_cache(root, WORKSPACE_FOLDER);
+}
+
+// GNU ld and the profile runtimes expand a % in the paths that they write to, and have no way to escape it.
+static bool place_work(Workspace *workspace, GError **error)
+{
+	g_autofree char *usual = workspace_path(workspace, WORKSPACE_WORK, NULL);
+	if (!strchr(usual, '%')) {
+		workspace->work = g_steal_pointer(&usual);
+		return true;
+	}
+	workspace->work = in_cache(workspace->path, WORKSPACE_WORK);
+	return g_file_test(usual, G_FILE_TEST_IS_SYMLINK) ||
+	       (tree_remove(usual, error) && tree_reset(workspace->work, error) &&
+		file_symlink(workspace->work, usual, error));
 }
 
 Workspace *workspace_open(const char *root, GError **error)
 {
 	g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
-	*workspace = (Workspace){ choose_place(root), -1 };
+	*workspace = (Workspace){ .path = choose_place(root), .lock = -1 };
 	g_autofree char *ignore = workspace_path(workspace, ".gitignore", NULL);
 	if (!file_exists(ignore) && !file_write_text(ignore, "*\n", error))
 		return NULL;
@@ -30,7 +49,7 @@ Workspace *workspace_open(const char *root, GError **error)
 	g_autofree char *lock = workspace_path(workspace, "lock", NULL);
 	workspace->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 	if (workspace->lock >= 0 && flock(workspace->lock, LOCK_EX | LOCK_NB) == 0)
-		return g_steal_pointer(&workspace);
+		return place_work(workspace, error) ? g_steal_pointer(&workspace) : NULL;
 	if (errno == EWOULDBLOCK)
 		fail(error, REHONE_ERROR_FAILED, "another rehone is working in %s. Wait for it to finish", root);
 	else
@@ -42,6 +61,7 @@ void workspace_close(Workspace *workspace)
 {
 	descriptor_close(&workspace->lock);
 	g_free(workspace->path);
+	g_free(workspace->work);
 	g_free(workspace);
 }
 

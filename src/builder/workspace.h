@@ -11,6 +11,7 @@
 
 typedef struct {
 	char *path;
+	char *work; // The real place of WORKSPACE_WORK.
 	Descriptor lock;
 } Workspace;
 

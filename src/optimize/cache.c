@@ -23,7 +23,7 @@ struct Cache {
 
 static char *path_for(const Cache *cache, const char *key)
 {
-	return g_build_filename(cache->workspace->path, WORKSPACE_WORK, FOLDER, key, NULL);
+	return g_build_filename(cache->workspace->work, FOLDER, key, NULL);
 }
 
 json_t *cache_get(const Cache *cache, const char *key)
@@ -53,14 +53,13 @@ char *cache_key(const Cache *cache, const char *const *parts)
 static char *key_of_build(const Cache *cache, const char *name)
 {
 	g_autofree char *products = workspace_path(cache->workspace, WORKSPACE_BUILDS, name);
-	g_autofree char *path = g_build_filename(cache->workspace->path, WORKSPACE_WORK, name, BUILD_KEY_FILE, NULL);
+	g_autofree char *path = g_build_filename(cache->workspace->work, name, BUILD_KEY_FILE, NULL);
 	return file_exists(products) ? text_read(path, NULL) : NULL;
 }
 
 static Strings *build_names(const Cache *cache)
 {
-	g_autofree char *work = workspace_path(cache->workspace, WORKSPACE_WORK, NULL);
-	g_autoptr(Strings) all = directory_names(work);
+	g_autoptr(Strings) all = directory_names(cache->workspace->work);
 	Strings *names = strings_new();
 	FOR_EACH_STRING(name, all)
 		if (g_ascii_isdigit(name[0]))
@@ -86,13 +85,13 @@ char *cache_find_build(const Cache *cache, const char *key, bool *is_built)
 
 bool cache_add_build(const Cache *cache, const char *name, const char *key, GError **error)
 {
-	g_autofree char *path = g_build_filename(cache->workspace->path, WORKSPACE_WORK, name, BUILD_KEY_FILE, NULL);
+	g_autofree char *path = g_build_filename(cache->workspace->work, name, BUILD_KEY_FILE, NULL);
 	return file_write_text(path, key, error);
 }
 
 static void remove_build(const Cache *cache, const char *name)
 {
-	g_autofree char *work = workspace_path(cache->workspace, WORKSPACE_WORK, name);
+	g_autofree char *work = g_build_filename(cache->workspace->work, name, NULL);
 	g_autofree char *products = workspace_path(cache->workspace, WORKSPACE_BUILDS, name);
 	g_autofree char *key = g_build_filename(work, BUILD_KEY_FILE, NULL);
 	tree_remove(key, NULL);

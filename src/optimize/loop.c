@@ -29,7 +29,7 @@ Target *loop_target(const Loop *loop, const Workload *workload)
 
 char *loop_scratch(const Loop *loop, const char *name, GError **error)
 {
-	g_autofree char *path = workspace_path(loop->workspace, WORKSPACE_WORK, name);
+	g_autofree char *path = g_build_filename(loop->workspace->work, name, NULL);
 	return tree_reset(path, error) ? g_steal_pointer(&path) : NULL;
 }
 

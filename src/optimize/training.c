@@ -273,14 +273,14 @@ static json_t *train(Loop *loop, const TrainingPlan *plan, const char *folder, G
 
 char *training_raw_directory(const Loop *loop)
 {
-	return workspace_path(loop->workspace, WORKSPACE_WORK, "raw");
+	return g_build_filename(loop->workspace->work, "raw", NULL);
 }
 
 GArray *training_run(Loop *loop, const TrainingPlan *plan, GError **error)
 {
 	g_autofree char *recipe_hash = manifest_hash(plan->recipe);
 	g_autofree char *key = cache_key(loop->cache, STRV("training", recipe_hash));
-	g_autofree char *folder = g_build_filename(loop->workspace->path, WORKSPACE_WORK, "training", key, NULL);
+	g_autofree char *folder = g_build_filename(loop->workspace->work, "training", key, NULL);
 	json_auto_t *found = file_exists(folder) ? cache_get(loop->cache, key) : NULL;
 	if (!found &&
 	    !((found = train(loop, plan, folder, error)) && cache_put(loop->cache, key, json_incref(found), error)))

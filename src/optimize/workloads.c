@@ -10,7 +10,7 @@
 // Every variant gets the same $TMP, and paths of the same length: the size of the environment moves the stack.
 static char *scratch_path(const Loop *loop)
 {
-	return workspace_path(loop->workspace, WORKSPACE_WORK, "tmp");
+	return g_build_filename(loop->workspace->work, "tmp", NULL);
 }
 
 // With the paths that they have on @target or, if that is NULL, here.

@@ -103,7 +103,7 @@ test_every_metric_is_reported() {
 test_counters_cover_child_processes_and_one_run() {
 	local run
 	run=$(printf 'job=\0counter=1 2\0arg=sh\0arg=-c\0arg=dd if=/dev/zero of=/dev/null bs=1M count=1; true\0run=0 0\0' |
-		cat - <(sleep 2) | rehone-agent serve '' | tr '\0' '\n' | tail -n 2 | head -n 1)
+		cat - <(sleep 2) | rehone-agent serve '' | tr '\0' '\n' | sed -n 's/^ran=//p')
 	read -ra run <<<"$run"
 	[ "${run[13]}" != 18446744073709551615 ] || skip "perf events are not permitted"
 	# They leave out the faults that the kernel takes.

@@ -60,6 +60,7 @@ test_the_commands_of_the_tools() {
 	perf record -q -N -e cpu-clock -o "$HERE/probe" true || skip "perf cannot record here"
 	make_app && make_profiles && git init -q . && git commit -q --allow-empty -m start
 	rehone bench --runs 20 ./old --json main.json && rehone bench --runs 20 ./new --json branch.json
+	rehone profile record -- ./app && cp perf-out/*/*/*.data before.data && cp before.data after.data
 	local page
 	for page in README.md docs/{bench,compare,fresh,pgo,profile,targets}.md; do run_page "$page"; done
 	run_page docs/order.md '^rehone order (trace|generate)'
@@ -87,6 +88,7 @@ test_the_commands_of_suite() {
 	rm examples/suite/benchmarks/algorithm/Sorting.java
 	mkdir -p art-testing/benchmarks/micro && zip -q apks/a.apk "$FIXTURES/art"
 	sed 's/benchmarks.algorithm/benchmarks.micro/' examples/suite/benchmarks/algorithm/Sieve.java >art-testing/benchmarks/micro/Sieve.java
+	mkdir src && cp "$FIXTURES/hot.c" src
 	run_page docs/suite.md
 }
 
@@ -96,5 +98,5 @@ test_includes_point_down_the_layers() {
 		NR == FNR { if ($3 ~ /^ `[a-z]+\/`/) { layer += $2 ~ /[A-Z]/; split($3, names, /[^a-z]+/); for (i in names) depth[names[i]] = layer }; next }
 		{ n = split($0, word, " "); from = word[2]; to = word[n] }
 		!(from in depth) || (to in depth && depth[to] < depth[from]) { print; wrong = 1 }
-		END { exit wrong || !layer }' ../docs/architecture.md -
+		END { exit wrong || !layer }' <(sed -n '/^## Layers/,$p' ../docs/architecture.md) -
 }

@@ -46,7 +46,7 @@ test_bolt_is_repaired_replayed_and_survives_strip() {
 	kept bolt && reason bolt '[1-9][0-9]* functions have a profile; skipped dispatch'
 	enter_clone
 	ends 0 build && prints '^bolt: [1-9]'
-	readelf -S app | grep -q bolt.org.text
+	readelf -SW app | grep bolt.org.text
 	strip app
 	same "$(./app sum 7)" "$("$HERE"/project/rehone-out/builds/00/app sum 7)"
 	readelf -lW app | grep -E 'GNU_STACK .* RW  '

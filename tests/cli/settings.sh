@@ -82,7 +82,7 @@ test_every_command_has_help_with_an_example() {
 test_the_manual_has_every_option() {
 	local command option
 	while read -ra command; do
-		for option in $(rehone "${command[@]}" --help | grep -oE '^  (-., )?--[a-z-]+' | grep -oE -- '--.*' | grep -vx -e --help); do
+		for option in $(rehone "${command[@]}" --help | grep -oE '^  (-., )?--[a-z0-9-]+' | grep -oE -- '--.*' | grep -vx -e --help); do
 			grep -qrE -- "$option\b" "$TESTS/../docs" "$TESTS/../README.md" || fail "the manual lacks $option of ${command[*]}"
 		done
 	done < <(commands)

@@ -33,11 +33,11 @@ test_two_updates_at_once_take_turns() {
 # odd_path_with BUILD BINARY
 odd_path_with() {
 	local odd=$'it\'s "ä", 100% $x'
-	mkdir -p "$HERE/$odd" "$HERE/locale" && cd "$HERE/$odd" && use_sample && echo 2000 >"$odd.txt" && new_repository
+	mkdir -p "$HERE/$odd" "$HERE/locale" && cd "$HERE/$odd" && use_sample && echo 2000 >"$odd.count" && new_repository
 	localedef -i de_DE -f UTF-8 "$HERE/locale/de_DE.UTF-8"
-	export LOCPATH=$HERE/locale LC_ALL=de_DE.UTF-8
+	{ export LOCPATH=$HERE/locale LC_ALL=de_DE.UTF-8; } 2>/dev/null
 	same "$(env printf %.1f 1)" 1,0
-	ends 0 optimize --build "$1" --binary "$2" --stages pgo,lto,order --train 'LC_ALL=C pace $BIN sum $(cat ./*.txt)' --publish --bucket "../$odd.bucket"
+	ends 0 optimize --build "$1" --binary "$2" --stages pgo,lto,order --train 'LC_ALL=C pace $BIN sum $(cat ./*.count)' --publish --bucket "../$odd.bucket"
 	kept pgo lto order && prints ' 0\.[0-9]+ \(0\.'
 	git log -1 | grep 'ratio of 0\.'
 	ends 0 build && holds '.profile.share == 1 and .order.share == 1'

@@ -197,7 +197,7 @@ test_libraries_cold_starts_and_traces() {
 
 check_optimize() {
 	use_sample
-	printf '%s\n' 'train:' '- command: $BIN sum 2000 >$TMP/sum && cat extra >>$TMP/sum' '  outputs: $TMP/sum' '  files: extra' \
+	printf '%s\n' 'train:' '- command: $BIN sum 2000 >$TMP/sum && cat extra >>$TMP/sum && case $BIN in */00/*) sleep 0.01 ;; esac' '  outputs: $TMP/sum' '  files: extra' \
 		'- sh ./slow-without $BIN' >rehone.yml
 	echo more >extra
 	# The target has no recipe to tell the variants apart by.
@@ -237,17 +237,18 @@ test_profile_record_with_simpleperf() {
 	ends 0 profile report --callers hot && holds '.events[0].callers[0].name == "outer"'
 }
 
-# An app whose start takes 100 ms, or 80 ms with a profile.
+# An app whose start takes 100 ms, or 80 ms with a profile. The tracer finds it by name, so each test has its own.
 make_app() {
+	package=com.example.app$$
 	printf '%s\n' 'volatile int v;' '__attribute__((noinline)) int unused(void) { return v; }' \
 		'__attribute__((noinline)) int used(int x) { return v + x; }' 'int start(void) {' 'for (int i = 0; i < 999; i++) used(i);' \
 		'#ifdef __LLVM_INSTR_PROFILE_USE' 'return used(80);' '#endif' 'return used(TIME); }' >app.c
-	echo com.example.app >AndroidManifest.xml
+	echo "$package" >AndroidManifest.xml
 	printf '%s\n' 'TIME = 100' 'app.apk: app.c' '	clang-19 -O2 -DTIME=$(TIME) -shared -fPIC -fuse-ld=lld-19 app.c -o libapp.so' \
 		'	mkdir -p lib/x86_64 && strip -o lib/x86_64/libapp.so libapp.so && zip -qr app.apk AndroidManifest.xml lib' >Makefile
 	gcc "$FIXTURES/app_process.c" -o "$HERE/app_process"
 	reach modern
-	app=(--app com.example.app --activity .Main --wait 0.1 "${target[@]}")
+	app=(--app "$package" --activity .Main --wait 0.1 "${target[@]}")
 }
 
 test_an_app_is_timed_and_all_is_put_back() {
@@ -260,12 +261,12 @@ test_an_app_is_timed_and_all_is_put_back() {
 	grep -qF -- '-d http://x/?a=1&b=$c --ez' "$DEVICE/calls"
 	same "$(cat "$HERE"/{seen,flags} | xargs -d '\n')" "_ --a='b c' _ --mine"
 	same "$(xargs <"$DEVICE/reversed")" 'forward:tcp:8080;tcp:18080 killforward:tcp:8080'
-	cmp app.apk "$DEVICE/app/com.example.app/base.apk"
-	never pgrep -f '^com.example.app$' -P "${servers[-1]}"
+	cmp app.apk "$DEVICE/app/$package/base.apk"
+	never pgrep -f "^$package$" -P "${servers[-1]}"
 
 	ends 3 bench "${app[@]}" --activity .Absent new.apk && says 'Activity class .* does not exist'
 	ends 3 bench "${app[@]}" app.c && says INSTALL_PARSE_FAILED
-	ends 2 bench --app com.example.app --activity .Main new.apk && says 'Give --target adb'
+	ends 2 bench --app "$package" --activity .Main new.apk && says 'Give --target adb'
 }
 
 test_an_app_is_traced() {
@@ -275,7 +276,7 @@ test_an_app_is_traced() {
 	ends 0 order generate --binary libapp.so --strategy first-touch --format list -o order trace
 	same "$(grep -x -e start -e used -e unused order | xargs)" 'start used'
 	same "$(grep -c '^input swipe 540 1800 540 600$' "$DEVICE/calls")" 2
-	never test -e "$DEVICE/app/com.example.app"
+	never test -e "$DEVICE/app/$package"
 
 	mkdir "$HERE/dumps" && echo 1 >"$HERE/dumps/stale"
 	ends 3 order trace "${app[@]}" --apk app.apk --dumps "$HERE/dumps" -o pulled && says 'wrote nothing'
@@ -287,11 +288,11 @@ test_an_app_is_traced() {
 
 test_an_app_is_optimised() {
 	make_app
-	printf '%s\n' 'build: make' 'binary: libapp.so' 'train:' '  app: {package: com.example.app, apk: app.apk, activity: .Main, wait: 10ms}' >rehone.yml
+	printf '%s\n' 'build: make' 'binary: libapp.so' 'train:' "  app: {package: $package, apk: app.apk, activity: .Main, wait: 10ms}" >rehone.yml
 	ends 0 optimize "${target[@]}" --stages pgo
 	kept pgo && holds '.ratio > 0.799 and .ratio < 0.801'
 	ends 0 pgo show profiles/*/*.profdata && holds '.hottest[] | select(.name == "used").count == 1000'
-	never test -e "$DEVICE/app/com.example.app"
+	never test -e "$DEVICE/app/$package"
 }
 
 test_the_agents_of_each_machine() {
