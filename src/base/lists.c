@@ -1,5 +1,7 @@
 #include "base/lists.h"
 
+#include <stdlib.h>
+
 enum {
 	SUMMARY_ITEMS = 8,
 };
@@ -88,6 +90,26 @@ char *strings_summary(const Strings *strings)
 	if (strings->len > SUMMARY_ITEMS)
 		g_string_append_printf(summary, " and %u more", strings->len - SUMMARY_ITEMS);
 	return g_string_free(summary, FALSE);
+}
+
+void array_keep_first(GArray *array, guint count, GCompareFunc compare)
+{
+	size_t size = g_array_get_element_size(array);
+	size_t kept = 0;
+	bool has_cut = false;
+	for (size_t i = 0; count > 0 && i < array->len; i++) {
+		if (has_cut && compare(array->data + i * size, array->data + (count - 1) * size) >= 0)
+			continue;
+		memmove(array->data + kept++ * size, array->data + i * size, size);
+		if (kept == 2 * (size_t)count) {
+			qsort(array->data, kept, size, compare);
+			kept = count;
+			has_cut = true;
+		}
+	}
+	g_array_set_size(array, (guint)kept);
+	g_array_sort(array, compare);
+	g_array_set_size(array, MIN(array->len, count));
 }
 
 GHashTable *string_set_new(void)

@@ -36,5 +36,8 @@ char *strings_join(const Strings *strings, const char *separator);
 // The first few, for a message: "a, b, c and 4 more".
 char *strings_summary(const Strings *strings);
 
+// Leaves the @count elements that come first, sorted. For a few of many, it takes one pass.
+void array_keep_first(GArray *array, guint count, GCompareFunc compare);
+
 // A set that owns its strings.
 GHashTable *string_set_new(void);

@@ -60,7 +60,11 @@ static void examine_clang(Missing *missing, const Compiler *clang)
 		{ STRV("-fprofile-generate"), "the profile runtime", "pgo", "libclang-rt", "-dev" },
 		{ STRV("-flto", "-fuse-ld=lld"), "lld", "lto", "lld", "" },
 	};
-	for (size_t i = 0; directory && i < G_N_ELEMENTS(needs); i++) {
+	g_autoptr(Strings) all = strings_new();
+	for (size_t i = 0; i < G_N_ELEMENTS(needs); i++)
+		strings_add_all(all, needs[i].flags);
+	bool lacks_some = directory && !linker_try(clang, all, directory, NULL);
+	for (size_t i = 0; lacks_some && i < G_N_ELEMENTS(needs); i++) {
 		g_autoptr(Strings) flags = strings_from(needs[i].flags);
 		g_autofree char *purpose =
 			g_strdup_printf("%s with %s", needs[i].stage, (const char *)clang->command->pdata[0]);
@@ -100,8 +104,9 @@ void tools_examine(Report *report)
 		if (!path)
 			add_missing(&missing, programs[i][0], programs[i][1], programs[i][2]);
 	}
+	g_autoptr(GHashTable) versions = g_hash_table_new(g_str_hash, g_str_equal);
 	FOR_EACH(const Compiler, compiler, compilers)
-		if (compiler->family == COMPILER_CLANG)
+		if (compiler->family == COMPILER_CLANG && g_hash_table_add(versions, compiler->version))
 			examine_clang(&missing, compiler);
 	examine_bolt(&missing);
 	if (!missing.table)

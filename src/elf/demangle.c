@@ -54,3 +54,11 @@ char *demangle_whole_function(const char *symbol)
 	}
 	return demangle(symbol);
 }
+
+char *demangled_in_brief(const char *readable)
+{
+	g_autoptr(GRegex) brackets = g_regex_new(
+		"(?<=[\\w>])(?<!operator)(<(?:[^<>]++|(?1))*>|\\((?:[^()]++|(?1))*\\))", G_REGEX_RAW, 0, NULL);
+	char *brief = g_regex_replace_literal(brackets, readable, -1, 0, "", 0, NULL);
+	return brief ? brief : g_strdup(readable);
+}

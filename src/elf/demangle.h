@@ -8,3 +8,5 @@ char *demangle(const char *name);
 Strings *demangle_all(const Strings *names);
 // The same without the suffixes that compilers give to the parts and the clones of a function.
 char *demangle_whole_function(const char *symbol);
+// A readable name without its parameters and template arguments, for a sentence.
+char *demangled_in_brief(const char *readable);

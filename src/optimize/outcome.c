@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "bench/units.h"
+#include "elf/demangle.h"
 #include "project/profiles.h"
 
 bool outcome_keeps(const StageResult *result, const Proof *proof)
@@ -181,7 +182,7 @@ void outcome_add_unreached(const Loop *loop, bool in_full, Report *report)
 		for (size_t i = 0; i < json_array_size(functions); i++) {
 			const json_t *function = json_array_get(functions, i);
 			if (i < 3)
-				strings_add(names, json_get_text(function, "name"));
+				g_ptr_array_add(names, demangled_in_brief(json_get_text(function, "name")));
 			if (!table)
 				continue;
 			table_cell(table, "%s", i ? "" : json_get_text(found, "name"));

@@ -22,9 +22,21 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HashMap, hash_map_clear)
 // Makes room for @more keys.
 void hash_map_reserve(HashMap *map, size_t more);
 
+static inline size_t hash_map_start(guint64 key)
+{
+	return (key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)) >> 32;
+}
+
+// A look-up in a large map misses the cache. This starts one early.
+static inline void hash_map_prefetch(const HashMap *map, guint64 key)
+{
+	if (map->slots)
+		__builtin_prefetch(&map->slots[hash_map_start(key) & map->mask]);
+}
+
 static inline HashSlot *hash_map_slot(const HashMap *map, guint64 key)
 {
-	size_t index = (key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)) >> 32;
+	size_t index = hash_map_start(key);
 	while (map->slots[index & map->mask].value && map->slots[index & map->mask].key != key)
 		index++;
 	return &map->slots[index & map->mask];

@@ -30,12 +30,6 @@ static int compare_ranked(const void *a, const void *b)
 	return x->key != y->key ? (x->key < y->key) - (x->key > y->key) : strcmp(x->record->name, y->record->name);
 }
 
-static void keep_top(GArray *ranked, guint top)
-{
-	g_array_sort(ranked, compare_ranked);
-	g_array_set_size(ranked, MIN(ranked->len, top));
-}
-
 static double share_of(guint64 part, guint64 whole)
 {
 	return whole ? (double)part / (double)whole : 0;
@@ -48,7 +42,7 @@ static void show_functions(const Profile *profile, guint top, Report *report)
 		if (record_total(record) > 0)
 			g_array_append_val(ranked, ((Ranked){ .key = (double)record_total(record), .record = record }));
 	guint run = ranked->len;
-	keep_top(ranked, top);
+	array_keep_first(ranked, top, compare_ranked);
 	g_autoptr(Strings) names = strings_new();
 	for (guint i = 0; i < ranked->len; i++)
 		strings_add(names, g_array_index(ranked, Ranked, i).record->name);
@@ -95,7 +89,7 @@ static void show_calls(const Profile *profile, guint top, Report *report)
 	FOR_EACH(const Record, record, profile->records)
 		if (record->values)
 			rank_calls(record, ranked);
-	keep_top(ranked, top);
+	array_keep_first(ranked, top, compare_ranked);
 	g_autoptr(Strings) names = strings_new();
 	for (guint i = 0; i < ranked->len; i++) {
 		const Ranked *call = &g_array_index(ranked, Ranked, i);
@@ -143,12 +137,20 @@ bool inspect_show(const char *path, guint top, Report *report, GError **error)
 	return true;
 }
 
-static void show_movers(const Overlap *overlap, guint top, Report *report)
+static int compare_movers(const void *a, const void *b)
 {
+	const Mover *x = a;
+	const Mover *y = b;
+	return x->distance != y->distance ? (x->distance < y->distance) - (x->distance > y->distance)
+					  : strcmp(x->name, y->name);
+}
+
+static void show_movers(Overlap *overlap, guint top, Report *report)
+{
+	array_keep_first(overlap->movers, top, compare_movers);
 	guint count = 0;
 	g_autoptr(Strings) names = strings_new();
-	for (; count < MIN(top, overlap->movers->len) && g_array_index(overlap->movers, Mover, count).distance > 1e-9;
-	     count++)
+	for (; count < overlap->movers->len && g_array_index(overlap->movers, Mover, count).distance > 1e-9; count++)
 		strings_add(names, g_array_index(overlap->movers, Mover, count).name);
 	g_autoptr(Strings) readable = demangle_all(names);
 	Table *table =

@@ -47,6 +47,8 @@ static void add_values(Overlap *overlap, const Record *old, const Totals *old_to
 // Records of one name are one function to a reader.
 static void add_mover(Overlap *overlap, HashMap *positions, const Record *record, Mover part)
 {
+	if (part.old_share + part.new_share == 0)
+		return;
 	guint position = GPOINTER_TO_UINT(hash_map_get(positions, record->name_hash));
 	if (!position) {
 		g_array_append_val(overlap->movers, ((Mover){ .name = record->name, .why = part.why }));
@@ -57,14 +59,6 @@ static void add_mover(Overlap *overlap, HashMap *positions, const Record *record
 	mover->old_share += part.old_share;
 	mover->new_share += part.new_share;
 	mover->distance += part.distance;
-}
-
-static int compare_movers(const void *a, const void *b)
-{
-	const Mover *x = a;
-	const Mover *y = b;
-	return x->distance != y->distance ? (x->distance < y->distance) - (x->distance > y->distance)
-					  : strcmp(x->name, y->name);
 }
 
 Overlap overlap_measure(const Profile *old, const Profile *new)
@@ -95,19 +89,18 @@ Overlap overlap_measure(const Profile *old, const Profile *new)
 		add_mover(&overlap, &positions, record, part);
 	}
 	FOR_EACH(const Record, record, old->records) {
+		if (counterpart(new, record))
+			continue;
 		bool known = hash_map_get(&new->by_name, record->name_hash);
 		double share = (double)record_total(record) / old_totals.counters;
 		overlap.only_in_old += known ? 0 : share;
-		if (!counterpart(new, record))
-			add_mover(&overlap, &positions, record,
-				  (Mover){ .old_share = share,
-					   .distance = share / 2,
-					   .why = known ? "changed" : "gone" });
+		add_mover(&overlap, &positions, record,
+			  (Mover){ .old_share = share, .distance = share / 2, .why = known ? "changed" : "gone" });
 	}
 	for (size_t kind = 0; kind < VALUE_KIND_COUNT; kind++)
 		if (old_totals.values[kind] + new_totals.values[kind] == 0)
 			overlap.values[kind] = NAN;
-	g_array_sort(overlap.movers, compare_movers);
+
 	return overlap;
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 	double mismatched; // Of the new, where the old has the name but another structure.
 	double only_in_new;
 	double only_in_old;
-	GArray *movers; // Mover, the greatest distance first. The names are the profiles'.
+	GArray *movers; // Mover, for each function that ran. The names are the profiles'.
 } Overlap;
 
 // Each must have a counter that is not zero.

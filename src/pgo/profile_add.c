@@ -6,6 +6,10 @@
 
 #include <xxhash.h>
 
+enum {
+	PREFETCH_DISTANCE = 8,
+};
+
 static void learn_name(const char *name, size_t length, void *profile)
 {
 	hash_map_set(&((Profile *)profile)->names, name_hash(name, length), (char *)name);
@@ -172,6 +176,8 @@ static void add_entries(Profile *profile, const Batch *batch, guint64 weight, gu
 	     first_value += entry++->value_count) {
 		if (entry->dropped)
 			continue;
+		if (!entry->record && (size_t)(entry - batch->entries) + PREFETCH_DISTANCE < batch->entry_count)
+			hash_map_prefetch(&profile->by_name, entry[PREFETCH_DISTANCE].name_hash);
 		Record *record =
 			entry->record ? entry->record : new_record(profile, entry, is_pseudo(batch, entry), origin);
 		add_entry(profile, record, entry,

@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+void add_list_tests(void);
+void add_name_tests(void);
 void add_parser_tests(void);
 void add_profile_tests(void);
 void add_shell_tests(void);

@@ -64,7 +64,7 @@ timed '  fetch' 2 --prepare 'find few -name "*.gcda" -delete' --prepare 'find ma
 refused() {
 	local started=$EPOCHREALTIME status=0
 	(ulimit -v 1000000 && exec rehone "${@:2}") &>said || status=$?
-	echo "  $1: status $status in $(jq -n "(now - $started) * 1000 | round") ms: $(head -c 110 said | head -n 1)"
+	echo "  $1: status $status in $(jq -n "(now - $started) * 1000 | round") ms: $(tail -n 1 said | head -c 110)"
 }
 
 echo 'Past a limit, with 1 GB of memory'
