@@ -1,7 +1,9 @@
 executable('unit',
   files(
     'unit/damage.c',
+    'unit/lists.c',
     'unit/main.c',
+    'unit/names.c',
     'unit/parsers.c',
     'unit/profiles.c',
     'unit/shell.c',
