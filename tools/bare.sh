@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016 # apt and the inner shell expand these.
 set -euo pipefail
 root=$PWD/build/bare
-[ "${1:-}" = inside ] || exec unshare --mount --pid --fork "$0" inside
+[ "${1:-}" = inside ] || exec unshare --mount --pid --kill-child "$0" inside
 
 mirror=$(apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Created-By: Packages' | awk '$2 == "bookworm" { print $1; exit }')
 rm -rf "$root"

@@ -18,8 +18,9 @@ static void test_the_first_are_those_of_a_full_sort(void)
 		guint count = (guint)g_rand_int_range(random, 0, 30);
 		array_keep_first(first, count, compare_ints);
 		g_array_sort(sorted, compare_ints);
-		g_assert_cmpmem(first->data, first->len * sizeof(int), sorted->data,
-				MIN(count, sorted->len) * sizeof(int));
+		g_assert_cmpuint(first->len, ==, MIN(count, sorted->len));
+		for (guint i = 0; i < first->len; i++)
+			g_assert_cmpint(g_array_index(first, int, i), ==, g_array_index(sorted, int, i));
 	}
 }
 
