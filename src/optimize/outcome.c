@@ -17,7 +17,9 @@ static char *refusal_of(const Loop *loop, const StageResult *result, const Proof
 		const Variant *variant = loop->variants->pdata[i];
 		const char *refusal = g_hash_table_lookup(proof->refusals, variant);
 		if (refusal && manifest_step(variant->recipe, result->stage->name))
-			return g_strdup_printf("%s: %s", variant->label, refusal);
+			return g_str_equal(variant->label, result->stage->name)
+				       ? g_strdup(refusal)
+				       : g_strdup_printf("%s: %s", variant->label, refusal);
 	}
 	return NULL;
 }
