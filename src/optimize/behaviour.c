@@ -147,6 +147,16 @@ static void note_repeatability(Loop *loop, const Workload *workload)
 	}
 }
 
+// Only a timed run reads it. Found later, a wrong setting would be blamed on a variant.
+static bool check_own_metric(const Loop *loop, const Workload *workload, GError **error)
+{
+	if (workload->apk || (!workload->metric && !workload->metric_pattern))
+		return true;
+	Job *job = workload_timed_job(loop, loop->baseline, workload, error);
+	Run run;
+	return job && target_run(loop_target(loop, workload), job, &run, error);
+}
+
 // Adds the time of a run to @seconds.
 static bool learn_workload(Loop *loop, const Workload *workload, double *seconds, GError **error)
 {
@@ -176,7 +186,7 @@ static bool learn_workload(Loop *loop, const Workload *workload, double *seconds
 			    workload->name, build_binary(loop->baseline->build, 0)->name, workload->command);
 	note_repeatability(loop, workload);
 	*seconds += (double)first_observation(loop, workload)->wall_ns / 1e9;
-	return true;
+	return check_own_metric(loop, workload, error);
 }
 
 static bool check_all_trained(const Loop *loop, GError **error)

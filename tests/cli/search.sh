@@ -125,7 +125,9 @@ test_servers() {
 	ends 0 optimize "${sample[@]}" --stages pgo && kept pgo
 	holds '.ratio > 0.799 and .ratio < 0.801 and .train.workloads[0].wall_seconds.optimised == 125'
 	sed -i '/higher-is-better/d' rehone.yml
-	ends 2 optimize "${sample[@]}" --stages pgo && says 'reports a rate'
+	ends 2 optimize "${sample[@]}" --stages pgo && says 'baseline. reports a rate' && never grep instrumented "$HERE/stderr"
+	sed -i 's/metric: answers/metric: replies/' rehone.yml
+	ends 3 optimize "${sample[@]}" --stages pgo && says 'baseline. printed no figure above 0 for replies'
 	printf 'train: {server: "echo no database; exit 3 # $PORT", command: ./client}\n' >rehone.yml
 	ends 3 optimize "${sample[@]}" && says 'no database' && says 'the server ended before it was ready'
 }
