@@ -1,5 +1,6 @@
 #include "elf/dynamic.h"
 
+#include "elf/relocations.h"
 #include "elf/symbols.h"
 
 enum {
@@ -60,21 +61,34 @@ static bool is_incidental(const GElf_Sym *symbol, const char *name)
 	return marker || vague || g_strv_contains(from_start_files, name);
 }
 
+// The addresses of the libraries' variables that live in this binary.
+static GHashTable *find_copies(const Binary *binary)
+{
+	g_autoptr(GArray) relocations = relocations_read(binary);
+	GHashTable *copies = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < relocations->len; i++)
+		if (g_array_index(relocations, Relocation, i).is_copy)
+			g_hash_table_add(copies, GSIZE_TO_POINTER(g_array_index(relocations, Relocation, i).place));
+	return copies;
+}
+
 GHashTable *dynamic_exports(const Binary *binary)
 {
+	g_autoptr(GHashTable) copies = find_copies(binary);
 	Section section;
 	Elf_Data *versions =
 		binary_find_section(binary, SHT_GNU_versym, &section) ? elf_getdata(section.handle, NULL) : NULL;
 	GHashTable *exports = string_set_new();
 	for (SymbolScan scan = symbols_scan(binary, SHT_DYNSYM); symbols_next(&scan);) {
 		if (scan.symbol.st_shndx == SHN_UNDEF || GELF_ST_BIND(scan.symbol.st_info) == STB_LOCAL ||
-		    is_incidental(&scan.symbol, scan.name))
+		    is_incidental(&scan.symbol, scan.name) ||
+		    g_hash_table_contains(copies, GSIZE_TO_POINTER(scan.symbol.st_value)))
 			continue;
 		GElf_Versym index = VER_NDX_GLOBAL;
 		gelf_getversym(versions, scan.index, &index);
 		index &= VERSION_INDEX_MASK;
 		const char *version = index > VER_NDX_GLOBAL ? defined_version(binary, index) : "";
-		// With a version from elsewhere, it is a copy of another library's variable.
+
 		if (version)
 			g_hash_table_add(exports, g_strconcat(scan.name, *version ? "@" : "", version, NULL));
 	}

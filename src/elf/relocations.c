@@ -38,7 +38,7 @@ guint64 binary_read_word(const Binary *binary, guint64 address)
 
 static void add_in_place(const Binary *binary, GArray *relocations, guint64 place)
 {
-	g_array_append_val(relocations, ((Relocation){ place, binary_read_word(binary, place) }));
+	g_array_append_val(relocations, ((Relocation){ place, binary_read_word(binary, place), false }));
 }
 
 // An even word is a place. An odd one is a bitmap of the words that follow it.
@@ -58,6 +58,17 @@ static void read_packed(const Binary *binary, const Section *section, GArray *re
 			if (word >> bit & 1)
 				add_in_place(binary, relocations, next);
 	}
+}
+
+static bool is_copy(const Binary *binary, const GElf_Rela *entry)
+{
+	static const guint copies[][2] = { { EM_X86_64, R_X86_64_COPY },   { EM_386, R_386_COPY },
+					   { EM_AARCH64, R_AARCH64_COPY }, { EM_ARM, R_ARM_COPY },
+					   { EM_MIPS, R_MIPS_COPY },	   { EM_RISCV, R_RISCV_COPY } };
+	for (size_t i = 0; i < G_N_ELEMENTS(copies); i++)
+		if (binary->header.e_machine == copies[i][0])
+			return GELF_R_TYPE(entry->r_info) == copies[i][1];
+	return false;
 }
 
 static void read_table(const Binary *binary, const Section *section, GArray *relocations)
@@ -80,7 +91,7 @@ static void read_table(const Binary *binary, const Section *section, GArray *rel
 			gelf_getsym(symbol_data, (int)GELF_R_SYM(entry.r_info), &symbol);
 		guint64 target =
 			relative || symbol.st_shndx != SHN_UNDEF ? symbol.st_value + (guint64)entry.r_addend : 0;
-		g_array_append_val(relocations, ((Relocation){ entry.r_offset, target }));
+		g_array_append_val(relocations, ((Relocation){ entry.r_offset, target, is_copy(binary, &entry) }));
 	}
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
 	guint64 place;
 	guint64 target; // The address that it will point at, or 0 if that is in another file.
+	bool is_copy; // It is no pointer: the loader copies a library's variable there.
 } Relocation;
 
 // Those of REL, RELA and RELR sections, in their order.

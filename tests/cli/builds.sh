@@ -191,6 +191,15 @@ test_a_variant_with_other_exports_is_dropped() {
 	reason lto 'exported symbols differ.*lacks never_called'
 }
 
+test_a_copy_of_a_librarys_variable_is_no_export() {
+	use_sample
+	echo 'int foreign;' | gcc -shared -x c - -o "$HERE/libforeign.so"
+	echo 'extern int foreign; int unused(void); int unused(void) { return foreign; }' >>src/main.c
+	optimize 0 --stages lto --binary app --build "gcc -O2 -Iinclude src/*.c src/*.cc -lstdc++ $HERE/libforeign.so -o app"
+	readelf -rW "$(json .baseline)" | grep 'COPY.* foreign'
+	kept lto && never grep -a 'foreign[^.]' "$(json .binary)"
+}
+
 test_gcc_lto_with_an_order_leaves_cold_parts_out() {
 	use_sample
 	optimize 0 --build make --binary app --stages lto,order
