@@ -99,8 +99,11 @@ static bool is_over(const Trial *trial, double seconds)
 	double patience = decisive ? 8 : 1;
 	bool out_of_patience =
 		played >= rules->patience_rounds * patience && seconds >= rules->patience_seconds * patience;
-	return (guards_hold && !any_verdict_is(trial, VERDICT_UNDECIDED)) || out_of_patience || played >= MOST_ROUNDS ||
-	       (hurried && (!guards_pending || played >= rules->least_rounds));
+	// A few seconds past the budget cost less than losing all that it has bought.
+	bool out_of_time = hurried && (!decisive || seconds >= rules->patience_seconds) &&
+			   (!guards_pending || played >= rules->least_rounds);
+	return (guards_hold && !any_verdict_is(trial, VERDICT_UNDECIDED)) || out_of_patience || out_of_time ||
+	       played >= MOST_ROUNDS;
 }
 
 static bool play(const Trial *trial, GError **error)

@@ -31,7 +31,7 @@ race() {
 case_zip() {
 	[ -d "$raw" ] || tools/bench/pgo.sh >/dev/null
 	(race 0 1000)
-	(race 6 "${DEFLATED_MEGABYTES:-1000}")
+	(race 6 1000)
 }
 
 case_lua() {
