@@ -138,11 +138,11 @@ void outcome_add_workloads(const Proof *proof, Report *report)
 	add_comparison(table, "test", proof->test);
 }
 
-char *outcome_verdict(const Loop *loop, const Proof *proof)
+char *outcome_verdict(const Proof *proof)
 {
 	if (!proof->winner)
 		return g_strdup("No gain was proven, so the result is the baseline.");
-	if (!loop->targets)
+	if (!proof->train)
 		return g_strconcat(proof->winner->label,
 				   ": built from pregenerated profiles. No workload has run, so neither its output nor "
 				   "its gain is checked.",
@@ -203,7 +203,7 @@ void outcome_write(const Loop *loop, const Search *search, const Proof *proof, b
 	outcome_add_stages(loop, search, proof, report);
 	if (proof->train)
 		outcome_add_workloads(proof, report);
-	g_autofree char *verdict = outcome_verdict(loop, proof);
+	g_autofree char *verdict = outcome_verdict(proof);
 	report_line(report, "%s", verdict);
 	outcome_add_size(loop, proof, report);
 	outcome_add_unreached(loop, false, report);

@@ -8,7 +8,7 @@ bool outcome_keeps(const StageResult *result, const Proof *proof);
 // Why a stage was kept or dropped.
 char *outcome_reason(const Loop *loop, const StageResult *result, const Proof *proof);
 // One sentence, or two.
-char *outcome_verdict(const Loop *loop, const Proof *proof);
+char *outcome_verdict(const Proof *proof);
 
 void outcome_add_stages(const Loop *loop, const Search *search, const Proof *proof, Report *report);
 void outcome_add_workloads(const Proof *proof, Report *report);

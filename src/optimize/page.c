@@ -109,7 +109,7 @@ static void add_commands(const Loop *loop, const Proof *proof, Report *page)
 static Report *compose(Loop *loop, const Search *search, const Proof *proof)
 {
 	Report *page = report_new();
-	g_autofree char *verdict = outcome_verdict(loop, proof);
+	g_autofree char *verdict = outcome_verdict(proof);
 	report_heading(page, "%s", verdict);
 	report_line(page, "%s, built by %s for %s.", build_binary(loop->baseline->build, 0)->name,
 		    loop->compiler->version, loop->compiler->triple);
